@@ -22,11 +22,11 @@ from pathlib import Path
 import psutil
 
 from benchmarks.classes import made_up_class
-from nnkit.course.create import init
-from nnkit.course.spelling import assignment_called
-from nnkit.notebooks import shipped
-from nnkit.notebooks.cells import read
-from nnkit.notebooks.check_calls import check_calls
+from nnkit.runtime.notebooks import shipped
+from nnkit.runtime.notebooks.cells import read
+from nnkit.runtime.notebooks.check_calls import check_calls
+from nnkit.teach.course.create import init
+from nnkit.teach.tables.spelling import assignment_called
 
 POLICY = 'late_penalty = "10% per day"\n[assignments.{}]\ndue = "2026-03-02 23:59Z"'
 OTTER_TEST = """

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from nbgrader.api import Gradebook
 
 from benchmarks.grading_speed import run
-from nnkit.course import demo
+from nnkit.teach import demo
 from tools import browser
 
 if TYPE_CHECKING:

@@ -21,12 +21,12 @@ from typing import Any
 from nnkit.checks import Exercise, Verdict, exercises, judge, observe
 from nnkit.checks.observing import observe_cases
 from nnkit.checks.sealed import SUFFIX, Sealed, cases_only, unseal
-from nnkit.course import handout, proof
-from nnkit.course.assignment import Assignment
-from nnkit.course.packing import code_of
-from nnkit.notebooks.carried import parcel_in
-from nnkit.running import wire
-from nnkit.running.judging import private_exercise
+from nnkit.runtime.notebooks.carried import parcel_in
+from nnkit.runtime.running import wire
+from nnkit.runtime.running.judging import private_exercise
+from nnkit.teach.course.assignment import Assignment
+from nnkit.teach.course.packing import code_of
+from nnkit.teach.handouts import handout, proof
 from tools import solutions
 
 DECLARATION = """from dataclasses import replace

@@ -16,7 +16,7 @@ from benchmarks import writers
 from benchmarks.classes import hand_in
 from benchmarks.grading_speed import run
 from benchmarks.writers import CHAPTER, Writer
-from nnkit.course.create import init
+from nnkit.teach.course.create import init
 
 
 def graded(course: Path, students: list[Writer]) -> float:

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.grading_speed import run
-from nnkit.notebooks.shipped import notebooks
+from nnkit.runtime.notebooks.shipped import notebooks
 from tools import browser
 
 COUNT_FRAMES = """() => new Promise(done => {

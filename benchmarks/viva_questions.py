@@ -12,14 +12,14 @@ from pathlib import Path
 from benchmarks.check_accuracy import read
 from nnkit.checks import exercises
 from nnkit.checks.observing import quiet
-from nnkit.notebooks.cells import Cell
-from nnkit.notebooks.merge import Entry
-from nnkit.running.outline import Outline
-from nnkit.viva import calls, choosing, inside
-from nnkit.viva.listing import Unusable, listing
-from nnkit.viva.questions import Listing, Question
-from nnkit.viva.sheet import CALLS_TRIED
-from nnkit.viva.topics import arguments
+from nnkit.runtime.notebooks.cells import Cell
+from nnkit.runtime.notebooks.merge import Entry
+from nnkit.runtime.running.outline import Outline
+from nnkit.teach.viva import calls, choosing, inside
+from nnkit.teach.viva.listing import Unusable, listing
+from nnkit.teach.viva.questions import Listing, Question
+from nnkit.teach.viva.sheet import CALLS_TRIED
+from nnkit.teach.viva.topics import arguments
 from tools import solutions
 
 

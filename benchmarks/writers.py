@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import disguises
-from nnkit.evidence.answers import Answer
+from nnkit.teach.similarity.answers import Answer
 
 CHAPTER, WRITTEN = "02-neuron", "never_settles"
 ABOUT = ("id", "copy_of", "disguise")  # the keys of a student's table that are no answers

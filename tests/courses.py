@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from benchmarks.classes import hand_in
-from nnkit.course.create import CONFIG
-from nnkit.notebooks.shipped import BUILT
+from nnkit.runtime.notebooks.shipped import BUILT
+from nnkit.teach.course.create import CONFIG
 from tests import warm
 
 

@@ -15,9 +15,9 @@ from dataclasses import replace
 import pytest
 from nbgrader.api import Gradebook
 
-from nnkit.grading import workers
-from nnkit.lms import export, week
-from nnkit.running.marking import mark
+from nnkit.runtime.running.marking import mark
+from nnkit.teach.commands import export, grade
+from nnkit.teach.grading import workers
 
 CHAPTER = "02-neuron"
 RIGHT, WRONG = "def double(x):\n    return 2 * x", "def double(x):\n    return x"
@@ -112,7 +112,7 @@ class Term:
 
     def grade(self, path=None, *students, at=None, roster=None, accept=(), is_new=False):
         pool = workers.Workers(_Here(self), lambda: 1)
-        self.said = week.grade(self.root, "02", week.Arrival(path, students, at, roster, is_new), pool, accept, None)
+        self.said = grade.grade(self.root, "02", grade.Arrival(path, students, at, roster, is_new), pool, accept, None)
         return self.rows
 
     def hand_in(self, student, content=None, at=None):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from nnkit.notebooks.shipped import BUILT
+from nnkit.runtime.notebooks.shipped import BUILT
 from tools.sources import ROOT
 
 FOR_INSTRUCTORS = {"nbgrader", "nbformat", "nbconvert", "sqlalchemy"}
@@ -31,7 +31,7 @@ def test_importing_and_checking_load_nothing_heavy():
 
 
 def test_a_grading_worker_loads_no_instructors_library():
-    assert not FOR_INSTRUCTORS & libraries_loaded_by("import nnkit.grading.workers, nnkit.running.inside")
+    assert not FOR_INSTRUCTORS & libraries_loaded_by("import nnkit.teach.grading.workers, nnkit.runtime.running.inside")
 
 
 @pytest.mark.parametrize("words", ["start --no-launch", "check iris.ipynb", "restore iris.ipynb", "doctor"])

@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nnkit.cli import console
-from nnkit.course import files
-from nnkit.course.people import People
-from nnkit.lms import archives
-from nnkit.notebooks import renaming
-from nnkit.notebooks.errors import UserError
+from nnkit.runtime.notebooks import renaming
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.teach import files
+from nnkit.teach.lms import archives
+from nnkit.teach.records.people import People
 
 ROOT = Path(__file__).parents[1]
 

@@ -14,8 +14,8 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook, new_output
 
-from nnkit.course.create import generate
 from nnkit.student import quiz
+from nnkit.teach.course.create import generate
 from tools import sources
 from tools.sources import CHAPTERS, ROOT
 

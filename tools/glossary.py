@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from nnkit.notebooks.anchors import anchor
+from nnkit.runtime.notebooks.anchors import anchor
 
 OPENING = """# Glossary
 

@@ -9,11 +9,11 @@ import json
 import sys
 from pathlib import Path
 
-from nnkit.authoring import lineage
-from nnkit.course import bases
-from nnkit.notebooks.cells import read
-from nnkit.notebooks.releases import PAST, Edition
-from nnkit.notebooks.shipped import find_notebooks
+from nnkit.runtime.notebooks.cells import read
+from nnkit.runtime.notebooks.releases import PAST, Edition
+from nnkit.runtime.notebooks.shipped import find_notebooks
+from nnkit.teach.authoring import lineage
+from nnkit.teach.course import bases
 
 
 def main(name: str, folder: Path) -> None:

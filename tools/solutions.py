@@ -7,8 +7,8 @@ from typing import Any
 
 import jupytext
 
-from nnkit.notebooks.cells import read
-from nnkit.notebooks.shipped import notebooks
+from nnkit.runtime.notebooks.cells import read
+from nnkit.runtime.notebooks.shipped import notebooks
 from tools.sources import CHAPTERS
 
 

@@ -11,9 +11,9 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from nnkit.checks import catalogue
-from nnkit.notebooks.anchors import slug
-from nnkit.notebooks.check_calls import IMPORT
-from nnkit.notebooks.fingerprints import STAMP, stamp
+from nnkit.runtime.notebooks.anchors import slug
+from nnkit.runtime.notebooks.check_calls import IMPORT
+from nnkit.runtime.notebooks.fingerprints import STAMP, stamp
 from nnkit.student import quiz
 from nnkit.student.tutor import folded_hints
 from tools import glossary

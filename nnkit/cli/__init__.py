@@ -7,7 +7,7 @@ import click
 
 from nnkit.cli import course, instructor, mark, similar, student, term, viva
 from nnkit.cli.console import never_fail_to_print
-from nnkit.notebooks.errors import UserError
+from nnkit.runtime.notebooks.errors import UserError
 
 
 class _Commands(click.Group):

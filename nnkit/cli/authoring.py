@@ -13,7 +13,7 @@ from nnkit.cli.options import COURSE
 @COURSE
 def new(name: str, root: Path) -> None:
     """Make an assignment to edit, with one exercise and one question."""
-    from nnkit.authoring.new import new
+    from nnkit.teach.authoring.new import new
 
     notebook, exercise = new(root, name)
     click.echo(f"Made {name}. Edit its worksheet, {notebook}, and its exercise's check, {exercise}.")
@@ -31,7 +31,7 @@ def compose(name: str | None, ids: tuple[str, ...], root: Path, only_list: bool)
     They may come from any chapter, or from your own assignments, and they bring along what they depend on. A chapter's
     number stands for all of its tasks.
     """
-    from nnkit.authoring.compose import compose, listing
+    from nnkit.teach.authoring.compose import compose, listing
 
     if only_list:
         click.echo("\n".join(listing(root)))
@@ -56,8 +56,8 @@ def update(
     Without a CHAPTER, every assignment is updated, and new chapters are added. A chapter that you have deleted comes
     back only if you name it.
     """
-    from nnkit.authoring.threeway import Settled
-    from nnkit.authoring.update import Options, update
+    from nnkit.teach.authoring.threeway import Settled
+    from nnkit.teach.authoring.update import Options, update
 
     if both := set(take) & set(keep):
         raise click.UsageError(f"Give --take or --keep for {min(both)}, and not both.")

@@ -7,7 +7,7 @@ import click
 
 from nnkit.cli import authoring
 from nnkit.cli.options import COURSE, FOLDER, NEW_FILE, TIMEOUT
-from nnkit.notebooks.errors import UserError
+from nnkit.runtime.notebooks.errors import UserError
 
 
 def _zip(output: Path) -> Path:
@@ -26,8 +26,8 @@ def course() -> None:
 @click.option("--from", "old", type=FOLDER, metavar="OLD", help="Start from this course, without its students.")
 def course_init(folder: Path, old: Path | None) -> None:
     """Make a stock nbgrader course of every chapter in DIR."""
-    from nnkit.authoring.carry import carry
-    from nnkit.course.create import init
+    from nnkit.teach.authoring.carry import carry
+    from nnkit.teach.course.create import init
 
     if old:
         click.echo("\n".join(carry(folder, old)))
@@ -41,7 +41,7 @@ def course_init(folder: Path, old: Path | None) -> None:
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def demo(folder: Path) -> None:
     """Make a course in DIR with a made-up class to grade."""
-    from nnkit.course.demo import CHAPTER, SIZE, make
+    from nnkit.teach.demo import CHAPTER, SIZE, make
 
     make(folder)
     click.echo(f"Made a course in {folder.resolve()}, with {SIZE} made-up students. In that folder, try:")
@@ -58,8 +58,8 @@ def check(chapters: tuple[str, ...], root: Path, timeout: float) -> None:
     Without a CHAPTER, every assignment is checked. The students' copy of each private exercise is written beside its
     source notebook, and the totals in its text are corrected. The exit status is 0 only if all is sound.
     """
-    from nnkit.authoring.restating import restate
-    from nnkit.course.proof import prove
+    from nnkit.teach.authoring.restating import restate
+    from nnkit.teach.handouts.proof import prove
 
     sound = True
     for proof in prove(root, chapters, timeout):
@@ -88,8 +88,8 @@ def handout(
 
     Of the files beside a source notebook, the zip holds data, and those that the worksheet names.
     """
-    from nnkit.course.handout import write
-    from nnkit.course.proof import doubts, prepared
+    from nnkit.teach.handouts.handout import write
+    from nnkit.teach.handouts.proof import doubts, prepared
 
     assignments = [prepared(root, chapter) for chapter in chapters]
     lines = write(assignments, _zip(output), solutions=allow_solutions, include=include, alone=standalone)
@@ -106,7 +106,7 @@ def handout(
 @click.option("--output", type=NEW_FILE, default="autograder.zip", metavar="FILE", show_default=True)
 def gradescope(chapter: str, root: Path, output: Path) -> None:
     """Make a chapter's autograder for Gradescope."""
-    from nnkit.lms.autograder import pack
+    from nnkit.teach.autograder.gradescope import pack
 
     points = pack(root, chapter, _zip(output))
     click.echo(f"Wrote {output}, which holds the solutions. Upload it, and set the autograder's points to {points:g}.")

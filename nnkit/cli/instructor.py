@@ -47,11 +47,11 @@ def grade(
     Run it again at any time. Only new work is run, and every report is brought up to date with the marks by hand,
     course.toml and adjustments.csv.
     """
-    from nnkit.grading import workers
+    from nnkit.teach.grading import workers
 
     is_given = click.get_current_context().get_parameter_source("timeout") != ParameterSource.DEFAULT
     with workers.started(jobs, scheduler, [root, submissions] if submissions else [root]) as pool:
-        from nnkit.lms.week import Arrival, grade  # which takes about as long as a worker takes to start
+        from nnkit.teach.commands.grade import Arrival, grade  # which takes about as long as a worker takes to start
 
         arrival = Arrival(submissions, students, at, roster, new_student)
         click.echo(grade(root, chapter, arrival, pool, accept, timeout if is_given else None))
@@ -82,7 +82,7 @@ def export(
 
     With `term` as the CHAPTER, the column is filled with the term's total, as `nnkit term` gives it.
     """
-    from nnkit.lms.export import export
+    from nnkit.teach.commands.export import export
 
     click.echo(export(root, chapter, roster, column, auto_only, output, maximum, all_columns))
 
@@ -96,7 +96,7 @@ def slides(lecture: str, output: Path | None, no_code: bool) -> None:
 
     LECTURE is a chapter, such as 02-neuron or 2, or the path of a notebook that you have edited.
     """
-    from nnkit.course.slides import write
+    from nnkit.teach.slides.slides import write
 
     output = write(lecture, output, code=not no_code)
     click.echo(f"Wrote {output}. Open it in a browser; the space bar goes forward.")

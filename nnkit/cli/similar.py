@@ -16,6 +16,6 @@ def similar(chapter: str, root: Path) -> None:
     It compares the work that `nnkit grade` has graded, and writes a table and a page in grades/. It runs nobody's code,
     and changes no mark. A listed pair is a reason to ask, and no proof.
     """
-    from nnkit.reports.similar import similar
+    from nnkit.teach.reports.similar import similar
 
     click.echo(similar(root, chapter))

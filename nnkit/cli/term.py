@@ -15,6 +15,6 @@ def term(root: Path) -> None:
     Weights and drop_lowest are set in course.toml, and excusals in adjustments.csv. This writes grades/term.csv and
     grades/term.html. `nnkit export term` uploads the total.
     """
-    from nnkit.term.report import publish_term
+    from nnkit.teach.term.report import publish_term
 
     click.echo(publish_term(root))

@@ -26,9 +26,9 @@ def viva(
     CHAPTER is an assignment, such as 02-neuron or 02. The key comes from running the code, confined as it is for
     grading. The same command gives the same sheets again, and no mark is changed.
     """
-    from nnkit.grading import workers
+    from nnkit.teach.grading import workers
 
     with workers.started(jobs, None, [root]) as pool:
-        from nnkit.viva.classroom import viva
+        from nnkit.teach.viva.classroom import viva
 
         click.echo(viva(root, chapter, pool, students, exercises, version))

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from nnkit.checks.sealed import SUFFIX, sealed_in
 from nnkit.checks.sealed import read as read_sealed
-from nnkit.notebooks import originals
-from nnkit.notebooks.beside import TooManyFiles, other_files, visible_files
-from nnkit.notebooks.carried import parcel_in
-from nnkit.notebooks.cells import Cell, read
-from nnkit.notebooks.errors import UserError
-from nnkit.notebooks.merge import Entry, Merged, merge
-from nnkit.notebooks.typed import is_blank, typed_part
-from nnkit.running.accidents import quoted
-from nnkit.running.errors import NotJudged
-from nnkit.running.marking import mark
-from nnkit.running.task import Mark, Result, Status, Task
+from nnkit.runtime.notebooks import originals
+from nnkit.runtime.notebooks.beside import TooManyFiles, other_files, visible_files
+from nnkit.runtime.notebooks.carried import parcel_in
+from nnkit.runtime.notebooks.cells import Cell, read
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.runtime.notebooks.merge import Entry, Merged, merge
+from nnkit.runtime.notebooks.typed import is_blank, typed_part
+from nnkit.runtime.running.accidents import quoted
+from nnkit.runtime.running.errors import NotJudged
+from nnkit.runtime.running.marking import mark
+from nnkit.runtime.running.task import Mark, Result, Status, Task
 
 STUB = "raise NotImplementedError"
 ADVICE_SECONDS = 1.0  # for each wrong answer, as in the notebook

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from nnkit.notebooks.renaming import rename
+from nnkit.runtime.notebooks.renaming import rename
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from nnkit.notebooks.errors import UserError
-from nnkit.notebooks.shipped import find_notebooks
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.runtime.notebooks.shipped import find_notebooks
 from nnkit.student.check import Outcome, Sheet, check_sheet
 
 Say = Callable[[str], object]

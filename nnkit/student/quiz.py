@@ -6,7 +6,7 @@ import tomllib
 from dataclasses import dataclass
 
 from nnkit import inputs
-from nnkit.notebooks.shipped import BUILT
+from nnkit.runtime.notebooks.shipped import BUILT
 
 ROUND = 12  # chapters, over which each place is the right one equally often
 

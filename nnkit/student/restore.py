@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from nnkit.notebooks import originals
-from nnkit.notebooks.backups import next_backup
-from nnkit.notebooks.cells import Cell, Damaged, Json, read
-from nnkit.notebooks.errors import UserError
-from nnkit.notebooks.merge import Entry, answer_names, likeness, renewed
-from nnkit.notebooks.salvage import salvage
-from nnkit.notebooks.shipped import find_notebooks
+from nnkit.runtime.notebooks import originals
+from nnkit.runtime.notebooks.backups import next_backup
+from nnkit.runtime.notebooks.cells import Cell, Damaged, Json, read
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.runtime.notebooks.merge import Entry, answer_names, likeness, renewed
+from nnkit.runtime.notebooks.salvage import salvage
+from nnkit.runtime.notebooks.shipped import find_notebooks
 from nnkit.student.files import write_whole
 
 

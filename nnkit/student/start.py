@@ -6,8 +6,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from nnkit.notebooks.cells import HANDOUT
-from nnkit.notebooks.shipped import BUILT, START_PAGE, find_notebooks, notebooks
+from nnkit.runtime.notebooks.cells import HANDOUT
+from nnkit.runtime.notebooks.shipped import BUILT, START_PAGE, find_notebooks, notebooks
 from nnkit.student import lab
 from nnkit.student.files import write_whole
 

@@ -9,9 +9,9 @@ from nnkit.checks import catalogue, history
 from nnkit.checks.exercise import Exercise, Question
 from nnkit.checks.sealed import hints_of, sealed_in
 from nnkit.checks.verdict import Verdict
-from nnkit.notebooks.anchors import anchor
-from nnkit.notebooks.cells import read
-from nnkit.notebooks.shipped import notebooks
+from nnkit.runtime.notebooks.anchors import anchor
+from nnkit.runtime.notebooks.cells import read
+from nnkit.runtime.notebooks.shipped import notebooks
 
 # As seen from a worksheet, from a lecture, and from the top of a workbook
 LECTURE_FOLDERS = (Path("../../lectures"), Path("../lectures"), Path("lectures"))

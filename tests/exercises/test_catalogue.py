@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from nnkit.checks import catalogue
-from nnkit.notebooks.cells import read
+from nnkit.runtime.notebooks.cells import read
 from tools import sources
 
 

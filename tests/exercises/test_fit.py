@@ -10,13 +10,13 @@ import pytest
 import nnkit
 from benchmarks.project_levels import accuracy, least_squares, models, network
 from nnkit.checks import judge, observe
-from nnkit.course import private
 from nnkit.exercises.ch12_project.fit import EXERCISE, LEVELS
-from nnkit.notebooks.cells import read
-from nnkit.notebooks.merge import merge
-from nnkit.running import marking, wire
-from nnkit.running.task import Task, seed_for
+from nnkit.runtime.notebooks.cells import read
+from nnkit.runtime.notebooks.merge import merge
+from nnkit.runtime.running import marking, wire
+from nnkit.runtime.running.task import Task, seed_for
 from nnkit.student.live import guide
+from nnkit.teach.course import private
 from tools.sources import ROOT
 
 LINEAR, MLP, CONVOLUTIONAL = LEVELS.values()

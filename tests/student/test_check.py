@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from nnkit.notebooks.shipped import BUILT
+from nnkit.runtime.notebooks.shipped import BUILT
 from tests.student.worksheets import SOLVED, edited
 
 

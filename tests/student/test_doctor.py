@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from nnkit.notebooks.shipped import BUILT
+from nnkit.runtime.notebooks.shipped import BUILT
 
 
 def test_doctor_names_each_trouble(command, tmp_path, monkeypatch):

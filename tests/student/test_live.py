@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from jupyter_client.manager import start_new_kernel
 
-from nnkit.notebooks.cells import read
+from nnkit.runtime.notebooks.cells import read
 from tools.sources import ROOT
 
 pytestmark = pytest.mark.slow

@@ -7,8 +7,8 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from nnkit.course.create import generate
 from nnkit.student.check import check_sheet
+from nnkit.teach.course.create import generate
 from tools.sources import ROOT
 
 pytestmark = pytest.mark.slow

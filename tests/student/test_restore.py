@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nnkit.notebooks.beside import visible_files
-from nnkit.notebooks.cells import HANDOUT
-from nnkit.notebooks.errors import UserError
-from nnkit.notebooks.fingerprints import STAMP, stamp
-from nnkit.notebooks.shipped import BUILT, find_notebooks
+from nnkit.runtime.notebooks.beside import visible_files
+from nnkit.runtime.notebooks.cells import HANDOUT
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.runtime.notebooks.fingerprints import STAMP, stamp
+from nnkit.runtime.notebooks.shipped import BUILT, find_notebooks
 from nnkit.student.restore import restore
 from tests.student.worksheets import SOLVED, edited
 from tools.release import RELU, SIGMOID, WRITTEN

@@ -2,7 +2,7 @@
 
 import pytest
 
-from nnkit.notebooks.cells import read
+from nnkit.runtime.notebooks.cells import read
 from nnkit.student.live.names import is_stub, needed_by
 from nnkit.student.live.sheet import Sheet
 from tools import solutions, sources

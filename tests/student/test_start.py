@@ -9,7 +9,7 @@ import pytest
 import websocket
 
 import start
-from nnkit.notebooks.shipped import BUILT
+from nnkit.runtime.notebooks.shipped import BUILT
 from tools.browser import jupyterlab
 
 

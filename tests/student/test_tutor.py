@@ -8,8 +8,8 @@ from bs4 import BeautifulSoup
 
 import nnkit
 from nnkit.checks import catalogue, exercises, history, pictures
-from nnkit.notebooks.cells import read
-from nnkit.notebooks.shipped import notebooks
+from nnkit.runtime.notebooks.cells import read
+from nnkit.runtime.notebooks.shipped import notebooks
 from nnkit.student import tutor
 from tools import solutions, sources
 

@@ -2,7 +2,7 @@
 
 import json
 
-from nnkit.notebooks.shipped import BUILT
+from nnkit.runtime.notebooks.shipped import BUILT
 
 SOLVED = BUILT / "solutions/09-iris/iris.ipynb"
 

@@ -1,7 +1,7 @@
 """What to say in place of a traceback, when a cell is run too early or is interrupted."""
 
 from nnkit.checks.observing import students_lines
-from nnkit.notebooks.cells import Cell
+from nnkit.runtime.notebooks.cells import Cell
 from nnkit.student.live.names import Namespace, given_by
 from nnkit.student.live.sheet import Sheet
 from nnkit.student.live.standing import State

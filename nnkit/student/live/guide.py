@@ -13,7 +13,7 @@ from IPython.display import display
 
 from nnkit.checks import CheckFailed, catalogue, history, judge, observe, pictures
 from nnkit.checks.observing import students_lines
-from nnkit.notebooks.cells import Cell
+from nnkit.runtime.notebooks.cells import Cell
 from nnkit.student import tutor
 from nnkit.student.live import advice, panels, sheet
 from nnkit.student.live.board import Board

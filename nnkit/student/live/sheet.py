@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from nnkit.notebooks import originals
-from nnkit.notebooks.cells import Cell, read
-from nnkit.notebooks.check_calls import CheckCall, bare, check_calls
-from nnkit.notebooks.errors import UserError
-from nnkit.notebooks.shipped import CARRIED, notebooks
+from nnkit.runtime.notebooks import originals
+from nnkit.runtime.notebooks.cells import Cell, read
+from nnkit.runtime.notebooks.check_calls import CheckCall, bare, check_calls
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.runtime.notebooks.shipped import CARRIED, notebooks
 from nnkit.student.live.names import given_by, needed_by
 
 MOST_NEIGHBOURS = 20  # notebooks that are read in search of the open one, where the front end does not name it

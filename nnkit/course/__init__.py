@@ -1,1 +1,0 @@
-"""A course folder: its assignments, its own exercises, hand-outs and slides."""

@@ -1,0 +1,1 @@
+"""Read, merge and run one worksheet, confined. A student's check and the grader both use it."""

@@ -1,0 +1,211 @@
+"""Take a student's answers and added cells into the course's own notebook.
+
+Whatever was done to the tests, the locked cells and the text, the course's versions are the ones that count. What the
+student typed into one of those gets a cell of its own, just below it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from nnkit.runtime.notebooks.cells import Cell
+from nnkit.runtime.notebooks.matching import places
+from nnkit.runtime.notebooks.releases import with_given_lines
+from nnkit.runtime.notebooks.typed import is_blank, typed_part
+from nnkit.runtime.notebooks.written import is_prose, joined
+
+TOP = -1  # stands for the place above the course's first cell
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell of the merged notebook.
+
+    - `place`: its index in the course's, or None if the student added it.
+    - `edited`: it is one of the course's cells, and the student has changed it.
+    - `from_locked`: it holds what the student typed into a locked cell, which stock nbgrader would throw away.
+    """
+
+    cell: Cell
+    place: int | None = None
+    edited: bool = False
+    from_locked: bool = False
+
+    @property
+    def is_students(self) -> bool:
+        """Did the student write it, or part of it?"""
+        return self.place is None or self.edited or self.cell.answer
+
+
+@dataclass(frozen=True)
+class Merged:
+    """The merged notebook's cells, and what was unusual in the student's.
+
+    `notes` tell the instructor of it, and `advice` tells the student.
+    `absent` has the grade_id of each answer that the student's notebook does not hold in any form, not even blank.
+    JupyterLab does not let an answer be deleted, so their worksheet is probably older than the course's.
+    """
+
+    entries: list[Entry]
+    notes: list[str]
+    absent: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+
+
+def answer_names(cells: list[Cell]) -> set[str]:
+    """What a notebook's answers are called: their ids, and the functions that they define."""
+    return {name for cell in cells if cell.answer for name in (cell.grade_id, *cell.defines)}
+
+
+def likeness(submitted: list[Cell], names: set[str]) -> int:
+    """How many of a worksheet's `answer_names` a notebook has, with or without its metadata."""
+    present = {name for cell in submitted for name in (cell.grade_id, cell.id, *cell.defines)}
+    return len(names & present)
+
+
+def merge(course: list[Cell], submitted: list[Cell]) -> Merged:
+    """The course's cells in the course's order, with the student's work in and between them, ready to be marked."""
+    work = _Work(course, submitted, renew=False)
+    for place, model in enumerate(course):
+        if model.answer and (model.graded or not model.code):
+            work.gather_answer(place)
+    return work.merged()
+
+
+def renewed(course: list[Cell], submitted: list[Cell]) -> Merged:
+    """The same for the student to go on with: experiments and blank answers are new, and their own cells stay put."""
+    return _Work(course, submitted, renew=True).merged()
+
+
+class _Work:
+    """A student's cells, sorted one by one into their versions of the course's cells and cells of their own."""
+
+    def __init__(self, course: list[Cell], submitted: list[Cell], *, renew: bool) -> None:
+        self.course = course
+        self.renew = renew
+        self.versions: dict[int, Entry] = {}
+        self.added: dict[int, list[Entry]] = defaultdict(list)  # by the course's cell that they follow
+        self.advice: dict[str, str] = {}  # by the note on the same thing
+        self.last_place = TOP
+
+        found = places(course, submitted)
+        cells = with_given_lines(course, submitted)
+        self.originals = {cell.given for cell, place in zip(cells, found) if place is not None}
+        for cell, place in zip(cells, found):
+            if place is None:
+                self._take_stray(cell)
+            elif self.course[place].answer:
+                self._take_answer(cell, place)
+            else:
+                self._take_given(cell, place)
+
+    def merged(self) -> Merged:
+        entries = list(self.added[TOP])
+        for place, model in enumerate(self.course):
+            entries.append(self.versions.get(place, Entry(model, place)))
+            entries += self.added[place]
+        answers = {place: model for place, model in enumerate(self.course) if model.answer}
+        absent = [model.grade_id for place, model in answers.items() if place not in self.versions]
+        return Merged(entries, list(self.advice), absent, list(self.advice.values()))
+
+    def _add(self, cell: Cell) -> None:
+        """Its metadata is dropped, so a student cannot bring a graded cell of their own."""
+        if cell.source.strip():
+            own = Cell(cell.source, cell.code, outputs=cell.outputs, attachments=cell.attachments, raw=cell.raw)
+            self.added[self.last_place].append(Entry(own))
+
+    def _add_typed_part(self, cell: Cell, model: Cell | None, *, locked: bool) -> None:
+        part = typed_part(cell, model)
+        if part is None:
+            return
+        entry = Entry(part, from_locked=locked)
+        if entry not in self.added[self.last_place]:
+            self.added[self.last_place].append(entry)
+
+    def _take_stray(self, cell: Cell) -> None:
+        """A cell that the course lacks: the student's own, their copy of some code, or one from another release."""
+        is_copy = cell.code and cell.given in self.originals
+        if not cell.given or is_copy:
+            self._add(cell)
+        elif cell.answer:
+            if typed_part(cell, None):
+                self._add(cell)
+        else:
+            self._add_typed_part(cell, None, locked=bool(cell.grade_id))
+
+    def _take_given(self, cell: Cell, place: int) -> None:
+        """The student's version of a text, an experiment, a test or another locked cell."""
+        model = self.course[place]
+        is_experiment = model.editable and cell.code
+        if is_experiment and place in self.versions:
+            self._add(cell)
+            return
+        self.last_place = place
+        if is_experiment and not self.renew:
+            theirs = replace(model, source=cell.source, outputs=cell.outputs)
+            self.versions[place] = Entry(theirs, place, edited=typed_part(cell, model) is not None)
+            return
+        self._add_typed_part(cell, model, locked=bool(model.grade_id))
+        if model.grade_id and model.code and not model.is_check and typed_part(cell, model):
+            self.advice[f"lines were typed into the locked cell {model.grade_id}, and are kept below it"] = (
+                f"You have typed lines into the locked cell `{model.grade_id}`. They count here, but are safer in a "
+                "cell of your own, where `nnkit restore` puts them."
+            )
+
+    def _take_answer(self, cell: Cell, place: int) -> None:
+        model = self.course[place]
+        blank = is_blank(cell, model)
+        theirs = replace(model, source=cell.source, outputs=cell.outputs, attachments=cell.attachments)
+        if blank and (self.renew or model.graded or not model.code):
+            theirs = model
+        earlier = self.versions.get(place)
+        if earlier is None or (not earlier.edited and (self.renew or not model.code)):
+            self.last_place = place
+            self.versions[place] = Entry(theirs, place, edited=not blank)
+        elif not blank:
+            self._take_repeat(earlier.cell, theirs, place)
+
+    def _take_repeat(self, first: Cell, second: Cell, place: int) -> None:
+        """Copying a cell copies its id. Both copies of code are kept, and both copies of a written answer are shown."""
+        model = self.course[place]
+        self.advice[f"{model.grade_id} is answered more than once"] = (
+            f"There are two cells for {model.grade_id}. Keep the answer that you mean, and empty the other cell."
+        )
+        if model.code:
+            self._add(second)
+        else:
+            self.versions[place] = Entry(joined(model, [first, second]), place, edited=True)
+
+    def gather_answer(self, place: int) -> None:
+        """Bring into an answer that is marked by hand what was written for it in other cells.
+
+        Text below an answer continues it. If the answer's own cell is blank, words above it or in code count too.
+        """
+        model = self.course[place]
+        own = self.versions.get(place, Entry(model, place))
+        if own.edited:
+            below = [] if model.code else self._pull(place, lambda cell: not cell.code)
+            if below:
+                self.versions[place] = Entry(joined(model, [own.cell, *below]), place, edited=True)
+            return
+        belongs = (lambda cell: cell.code) if model.code else is_prose
+        follows_an_answer = place > 0 and self.course[place - 1].answer
+        pieces = [] if follows_an_answer else self._pull(place - 1, belongs)
+        pieces += self._pull(place, belongs)
+        if pieces:
+            self.versions[place] = Entry(joined(model, pieces), place, edited=True)
+            self.advice[f"{model.grade_id} was answered beside its own cell"] = (
+                f"Your answer to {model.grade_id} is not in the cell that is meant for it. The marker will still see "
+                "it, but it is safer there: double-click that cell, and paste your answer in."
+            )
+
+    def _pull(self, place: int, belongs: Callable[[Cell], bool]) -> list[Cell]:
+        """Take some of the cells out of those that the student added below the course's cell at `place`."""
+        pulled, left = [], []
+        for entry in self.added[place]:
+            if belongs(entry.cell):
+                pulled.append(entry.cell)
+            else:
+                left.append(entry)
+        self.added[place] = left
+        return pulled

@@ -1,0 +1,113 @@
+"""Turn a reply from a student's process into a mark. An `nnkit.check` is only observed there, and is judged here."""
+
+import hashlib
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import cast, get_args
+
+from nnkit.checks import Exercise, NotJudgedHere, judge
+from nnkit.checks.findings import Explanation
+from nnkit.checks.sealed import Sealed, unseal
+from nnkit.checks.values import show
+from nnkit.runtime.notebooks.check_calls import CheckCall
+from nnkit.runtime.running import wire
+from nnkit.runtime.running.errors import NotJudged
+from nnkit.runtime.running.task import Mark, Status
+
+MOST_REMEMBERED, MOST_UNSEALED = 2000, 200
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
+
+_JUDGING = threading.Lock()  # judging redirects the whole process's output, and a Dask worker has threads
+_remembered: dict[tuple[int, int, str | None, bytes], tuple[Exercise, Mark]] = {}
+_unsealed: dict[str, Exercise] = {}
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A check that did not pass, with what was observed."""
+
+    call: CheckCall
+    seed: int
+    reply: wire.Observed
+
+
+def private_exercise(sealed: Sealed) -> Exercise:
+    """The grader's copy of a private exercise, which is opened once for the class."""
+    with _JUDGING:
+        key = sealed["checksum"]
+        if key not in _unsealed:
+            if len(_unsealed) >= MOST_UNSEALED:
+                _unsealed.clear()
+            try:
+                _unsealed[key] = unseal(sealed)
+            except Exception as error:
+                raise NotJudged(f"the private exercise {sealed['id']} could not be loaded: {error!r}") from None
+        return _unsealed[key]
+
+
+def examined_mark(reply: wire.Examined, points: float) -> Mark:
+    """The mark of a check in a student's own trial, where there is nobody to deceive."""
+    status = cast(Status, reply.status if reply.status in get_args(Status) else "error")
+    return Mark(status, wire.text(reply.message), points if status == "passed" else 0)
+
+
+def judged_mark(exercise: Exercise, seed: int, part: str | None, reply: wire.Observed) -> Mark:
+    """The mark of a check, without its score, from an observation that a student's process may have forged.
+
+    A class has the same inputs, so most right answers give the very same observation, which is judged only once.
+    """
+    with _JUDGING:
+        try:
+            key = (id(exercise), seed, part, hashlib.sha256(json.dumps(reply.record).encode()).digest())
+            if key not in _remembered:
+                if len(_remembered) >= MOST_REMEMBERED:
+                    _remembered.clear()
+                _remembered[key] = exercise, _judged(exercise, seed, part, reply)  # keeping it keeps its id its own
+            return _remembered[key][1]
+        except MALFORMED:
+            advice = "What it returned is nothing like the result that is asked for."
+            return Mark("wrong", f"{exercise.id}: not yet\n  {advice}")
+
+
+def _judged(exercise: Exercise, seed: int, part: str | None, reply: wire.Observed) -> Mark:
+    record = wire.unpack(reply.record)
+    verdict = judge(exercise, seed, record, part)
+    results = [seen.error or show(seen.value, 5) for seen in record.observations]
+    behaviour = hashlib.sha256(repr(results).encode()).hexdigest()[:12]
+    return Mark(verdict.status, wire.text(verdict.message), 0, verdict.mistake, behaviour)
+
+
+def explained_mark(mark: Mark, exercise: Exercise, check: Failure, explanation: Explanation) -> Mark:
+    """The same mark, in the words that an explanation gives it."""
+    with _JUDGING, suppress(*MALFORMED):
+        verdict = judge(exercise, check.seed, wire.unpack(check.reply.record), check.call.part, explanation)
+        return replace(mark, message=wire.text(verdict.message), mistake=verdict.mistake)
+    return mark
+
+
+def error_mark(reply: wire.Reply) -> Mark:
+    """The mark of a request that was not met."""
+    if isinstance(reply, wire.Unable):
+        return Mark("not judged", f"The check itself could not be loaded: {wire.text(reply.error)}")
+    if not isinstance(reply, wire.Failed):
+        return Mark("error", "The code sent a reply that makes no sense.")
+    message = wire.text(reply.error)
+    if message.startswith(f"{NotJudgedHere.__name__}: "):
+        return Mark("not judged", message.partition(": ")[2])
+    return Mark("not attempted" if message.startswith("NotImplementedError") else "error", message)
+
+
+def plain_mark(points: float, reply: wire.Reply) -> Mark:
+    """The mark of any other code. As in nbgrader, a test that ends in a number earns that many of its points."""
+    if not isinstance(reply, wire.Done):
+        return error_mark(reply)
+    shown = wire.text(reply.result)
+    with suppress(ValueError):
+        score = float(shown)
+        return Mark(score=score if 0 <= score <= points else points)
+    if points and isinstance(reply.number, float) and 0 <= reply.number <= points:
+        why = f"it ends in {shown[:40]}, for which stock nbgrader gives full marks; put float(...) around that value"
+        return Mark(score=reply.number, unlike_nbgrader=why)
+    return Mark(score=points)

@@ -1,0 +1,81 @@
+"""`nnkit course init --from OLD`: next year's course. Only what is known to be the instructor's work is copied."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.teach import files
+from nnkit.teach.authoring import last_year
+from nnkit.teach.authoring.folder import Folder
+from nnkit.teach.course import adjustments, bases, create, materials, policy, totals
+
+CONFIG = "nbgrader_config.py"
+AS_THEY_ARE = ("private", "lectures", "autotests.yml", bases.FILE)
+LITTER = shutil.ignore_patterns(".*", "__pycache__")  # Jupyter's checkpoints, for one
+
+
+def _instructors_work(old: Folder, config: str) -> list[Path]:
+    """The sources, and the files beside the configuration that it names, such as a header or a plugin."""
+    found = [old.root / old.course.source_directory, *map(old.source, old.sources)]
+    found += [old.root / name for name in AS_THEY_ARE]
+    found += [path for path in old.root.glob("*.py") if path.name != CONFIG and f"{path.stem}." in config]
+    found += [path for path in old.root.glob("*.py") if path.name != CONFIG and materials.names(config, path.name)]
+    found += [old.root / name for name in old.course.config.IncludeHeaderFooter.values() if name]
+    return [path for path in dict.fromkeys(found) if path.exists() and path != old.root]
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, target, ignore=LITTER, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    else:
+        shutil.copyfile(source, target)
+
+
+def _fill(new: Path, old: Folder) -> list[str]:
+    """Make the course in an empty folder, and return what the instructor should know."""
+    has_config = (old.root / CONFIG).is_file()
+    config, old_settings = last_year.config_text(old.root / CONFIG) if has_config else (create.CONFIG, [])
+    rules, dropped = last_year.policy_text(old.root, list(old.sources))
+    for path in _instructors_work(old, config):
+        if path.is_relative_to(old.root):
+            _copy(path, new / path.relative_to(old.root))
+    for name, text in ((CONFIG, config), (policy.FILE, rules), (adjustments.FILE, adjustments.TEMPLATE)):
+        files.write(new / name, text)
+    folder = Folder(new)
+    places = [folder.course.db_url.removeprefix("sqlite:///"), *map(folder.source, folder.sources)]
+    if not all(Path(place).is_relative_to(folder.root) for place in places):
+        raise UserError(f"With this {CONFIG}, the new course would share the old one's gradebook or source folder.")
+    notes = [f"{policy.FILE} has the old policy, without {totals.listed([*dropped, 'any comments of yours'])}."]
+    notes.append(f"No assignment has a due date. Put this year's in {policy.FILE}.")
+    if old_settings:
+        notes.append(f"{CONFIG} no longer has the old {totals.listed(old_settings)}.")
+    for name in folder.sources:
+        try:
+            folder.publish(name)
+        except UserError as error:
+            notes.append(f"Warning: {name} is copied, but not released. {error}".replace(f"{folder.root}", "."))
+    return notes
+
+
+def carry(folder: Path, old_root: Path) -> list[str]:
+    """Make a course in `folder` from the one in `old_root`, which is not changed. Returns a summary."""
+    create.refuse_if_taken(folder, create.PARTS)
+    old = Folder(old_root)
+    with tempfile.TemporaryDirectory() as scratch:  # an interrupted set-up leaves no half-made course
+        notes = _fill(Path(scratch), old)
+        made = tuple(sorted(path.name for path in Path(scratch).iterdir() if path.name != "__pycache__"))
+        create.refuse_if_taken(folder, made)
+        for name in made:
+            _copy(Path(scratch, name), folder / name)
+    visible = (path for path in old.root.iterdir() if not path.name.startswith((".", "__")))
+    behind = sorted(path.name for path in visible if path.name not in made and path != folder.resolve())
+    if behind:
+        notes.insert(0, f"These were left behind: {', '.join(behind)}.")
+    return [
+        f"Made a course in {folder.resolve()} with {len(old.sources)} assignments: {', '.join(old.sources)}.",
+        "It has no students, hand-ins, marks or adjustments.",
+        *notes,
+        "`nnkit course update` there takes in nnkit's newer worksheets.",
+    ]

@@ -1,0 +1,74 @@
+"""Last year's course.toml and nbgrader_config.py, without what was about that year or its students."""
+
+import ast
+import tomllib
+from pathlib import Path
+
+import tomlkit
+
+from nnkit.runtime.notebooks.cells import Json
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.teach.course import policy
+from nnkit.teach.tables.spelling import plain
+
+OF_ONE_YEAR = {"due": "the due dates", "groups": "the groups"}
+# These name students or dates, or would lead the new course to the old one's files.
+OLD_SETTINGS = ("db_students", "db_assignments", "db_url", "student_id", "student_id_exclude", "root")
+NEW_ROOT = 'c.CourseDirectory.root = str(__import__("pathlib").Path(__file__).parent)'
+
+
+def _lasting(value: Json, dropped: set[str], *, keys_are_names: bool = False) -> Json:
+    """A table without the settings that were for one year. Those are added to `dropped`."""
+    if isinstance(value, list):
+        return [_lasting(each, dropped) for each in value]
+    if not isinstance(value, dict):
+        return value
+    kept = {}
+    for key, own in value.items():
+        meaning = policy.SETTINGS.meaning(key) if key in policy.SETTINGS and not keys_are_names else ""
+        if meaning in OF_ONE_YEAR:
+            dropped.add(OF_ONE_YEAR[meaning])
+        else:
+            holds_names = bool(meaning) or plain(key) in (*policy.ASSIGNMENTS, *policy.CATEGORIES)
+            kept[key] = _lasting(own, dropped, keys_are_names=holds_names and plain(key) not in policy.HEADINGS)
+    return kept
+
+
+def policy_text(old: Path, names: list[str]) -> tuple[str, list[str]]:
+    """The new course.toml, and what it lacks. Comments may name students, so it has only nnkit's own."""
+    path = old / policy.FILE
+    with policy.written(old, names):  # a misspelt setting could hide a date or a group
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    dropped: set[str] = set()
+    settings = tomlkit.dumps(_lasting(table, dropped))
+    general, bracket, tables = f"\n{settings}".partition("\n[")
+    parts = [general.strip(), policy.TEMPLATE.strip(), f"{bracket}{tables}".strip()]
+    return "\n\n".join(filter(None, parts)) + "\n", sorted(dropped)
+
+
+def _setting(statement: ast.AST) -> str:
+    """The name of the setting of OLD_SETTINGS that a statement gives a value, or adds to."""
+    if not isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr):
+        return ""
+    target = statement.targets[0] if isinstance(statement, ast.Assign) else getattr(statement, "target", statement)
+    words = ast.unparse(target).replace("(", ".").split(".")
+    is_the_courses = len(words) > 2 and words[1] in ("CourseDirectory", "NbGrader")
+    if not is_the_courses or words[2] not in OLD_SETTINGS:
+        return ""
+    return "" if words[2] == "root" and "__file__" in ast.unparse(statement) else words[2]
+
+
+def config_text(path: Path) -> tuple[str, list[str]]:
+    """The new nbgrader_config.py, and the settings that it lacks."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    lines, dropped = text.split("\n"), set()
+    statements = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.stmt) and _setting(node)]
+    for statement in sorted(statements, key=lambda each: each.lineno, reverse=True):
+        name = _setting(statement)
+        dropped.add(name)
+        new = NEW_ROOT if name == "root" else f"pass  # {name} was the old course's"
+        lines[statement.lineno - 1 : statement.end_lineno] = [lines[statement.lineno - 1][: statement.col_offset] + new]
+    return "\n".join(lines), sorted(dropped)

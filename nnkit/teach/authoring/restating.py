@@ -1,0 +1,25 @@
+"""Correct the figures in a source notebook's text, for stock nbgrader and for the instructor's own eyes."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.teach.authoring.folder import Folder
+from nnkit.teach.course import plain_notebook, totals
+from nnkit.teach.tables.spelling import assignment_called
+
+
+def restate(root: Path, chapter: str) -> list[str]:
+    """Returns a line for each thing that the instructor should know. A notebook whose text is true is not written."""
+    lines = []
+    with suppress(UserError, OSError):  # the proof has reported a damaged notebook, and a read-only one can stay
+        sources = Folder(root).sources
+        for path in sources[assignment_called(chapter, sources)]:
+            notebook = plain_notebook.read(path)
+            for cell in totals.unpaid(notebook["cells"]):
+                heading = cell["source"].strip().partition("\n")[0].lstrip("# ")
+                lines.append(f"  Warning: the task {heading!r} has no points. If you deleted it, delete its text too.")
+            if totals.follow(notebook["cells"]):
+                plain_notebook.write(path, notebook)
+                lines.append(f"  The totals in the text of {path.name} now follow its points. Reload it if it is open.")
+    return lines

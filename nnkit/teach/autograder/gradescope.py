@@ -1,0 +1,99 @@
+"""Pack the zip to upload to Gradescope, and grade a submission there. The zip runs this module with ROOT CHAPTER."""
+
+import importlib.metadata
+import json
+import sys
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+from nnkit.runtime.notebooks.beside import visible_files
+from nnkit.runtime.notebooks.cells import Json
+from nnkit.runtime.notebooks.merge import merge
+from nnkit.runtime.notebooks.shipped import PACKAGE
+from nnkit.runtime.running.marking import mark
+from nnkit.runtime.running.task import TIMEOUT
+from nnkit.teach.autograder import container
+from nnkit.teach.course import materials, private
+from nnkit.teach.course.assignment import Assignment
+from nnkit.teach.course.autotests import CACHE
+from nnkit.teach.course.worksheet import Worksheet
+from nnkit.teach.grading import submissions
+from nnkit.teach.grading.submissions import Submission
+from nnkit.teach.handouts.proof import prepared
+
+
+def pack(root: Path, chapter: str, output: Path) -> float:
+    """The zip holds nnkit itself and the assignment's source, solutions included. Returns the automatic points."""
+    assignment = prepared(root, chapter)
+    root = assignment.root
+    ours = [path for path in visible_files(PACKAGE) if "built" not in path.relative_to(PACKAGE).parts]
+    ours += PACKAGE.rglob("__*__.py")
+    theirs = [*visible_files(assignment.source), *private.files(root)]
+    theirs += [*root.glob("nbgrader_config.py"), *root.glob("autotests.yml"), *root.glob(f"{CACHE}/*.json")]
+    theirs += assignment.source.parent.glob("*.ipynb")  # a header and a footer
+    needs = [need for need in importlib.metadata.requires("nnkit-workbook") or [] if "extra ==" not in need]
+    scripts = container.scripts(assignment.name, needs_torch=assignment.needs_torch)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
+        for name, text in scripts.items():
+            executable = zipfile.ZipInfo(name)
+            executable.create_system = 3  # Unix, or a zip that is made on Windows has no permissions
+            executable.external_attr = 0o100755 << 16
+            packed.writestr(executable, text)
+        packed.writestr("requirements.txt", "\n".join(needs))
+        for path in ours:
+            packed.write(path, Path("nnkit", path.relative_to(PACKAGE)))
+        for path in theirs:
+            packed.write(path, Path("course", path.relative_to(root)))
+    return sum(cell.points for sheet in assignment.worksheets for cell in sheet.cells if cell.is_check and cell.code)
+
+
+def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tuple[list[Json], list[str]]:
+    """One notebook's tests, and notes on it. A test with a hidden part shows only once the grades are published."""
+    merged = merge(sheet.cells, found.cells)
+    entries = merged.entries
+    salt = assignment.digest(sheet, assignment.blank_task(sheet, TIMEOUT, ""))  # the same secret inputs on every run
+    task = assignment.blank_task(sheet, TIMEOUT, salt)
+    task = replace(task, files={name: task.files[name] for name in materials.for_grading(assignment)})
+    with container.emptied(assignment.root):
+        result = mark(task.of(entries, found.files))
+    if result.off:
+        print(f"On this system these guards were off: {'; '.join(result.off)}.")
+    tests = [
+        {
+            "name": entry.cell.grade_id,
+            "score": result.marks[i].score,
+            "max_score": entry.cell.points,
+            "status": "passed" if result.marks[i].score == entry.cell.points else "failed",
+            "output": result.marks[i].message,
+            "output_format": "text",
+            "visibility": "after_published" if entry.place in sheet.secret else "visible",
+        }
+        for i, entry in enumerate(entries)
+        if entry.cell.is_check and entry.cell.code
+    ]
+    return tests, [*found.notes, *merged.notes, *result.notes]
+
+
+def results(root: Path, chapter: str) -> Json:
+    """Gradescope's results.json."""
+    assignment = Assignment(root / "source" / "course", chapter)
+    found = submissions.find(root / "submission", assignment)
+    tests, notes = [], [fault.reason for fault in found.faults]
+    if not found.submissions:
+        names = ", ".join(sheet.path.name for sheet in assignment.worksheets)
+        return {"score": 0, "output": f"Not graded: {'; '.join(notes)}. Hand in {names} again."}
+    for sheet in assignment.worksheets:
+        if sheet.name in found.submissions:
+            own_tests, own_notes = _marked(assignment, sheet, found.submissions[sheet.name])
+            tests += own_tests
+            notes += own_notes
+        else:
+            notes.append(f"{sheet.path.name} was not handed in")
+    return {"output": "\n".join(notes), "output_format": "text", "tests": tests}
+
+
+if __name__ == "__main__":
+    top = Path(sys.argv[1])
+    (top / "results" / "results.json").write_text(json.dumps(results(top, sys.argv[2])), encoding="utf-8")

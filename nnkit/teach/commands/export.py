@@ -1,0 +1,105 @@
+"""`nnkit export`: bring the reports up to date, write the upload for the LMS, and pack the feedback for it."""
+
+import zipfile
+from pathlib import Path
+
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.teach import files
+from nnkit.teach.commands import export_term
+from nnkit.teach.course.assignment import sources
+from nnkit.teach.course.config import course_directory
+from nnkit.teach.grading import choosing, enrolment, uniting
+from nnkit.teach.grading.books import Books, opened
+from nnkit.teach.grading.marks import StudentMark, digest
+from nnkit.teach.lms import systems, upload
+from nnkit.teach.lms.roster import Roster
+from nnkit.teach.reports import feedback, publish, tables
+from nnkit.teach.tables.spelling import assignments_called
+
+UNMARKED, HELD = "Written answers not marked yet (see --auto-only)", "Held back"
+
+
+def _final(mark: StudentMark, books: Books, roster: Roster, auto_only: bool) -> upload.FinalMark:
+    person = books.people.by_id[mark.student]
+    ids = sorted([person.id, *person.other_ids], key=lambda each: len(roster.find(each)) != 1)
+    if mark.is_ready(auto_only=auto_only):
+        held_back = ""
+    elif mark.is_held:
+        held_back = HELD
+    else:
+        held_back = UNMARKED if mark.status == "graded" else "No graded work"
+    return upload.FinalMark(ids[0], mark.total or 0, tuple(ids[1:]), mark.name, held_back, mark.status == "excused")
+
+
+def _feedback_name(books: Books, student: str) -> str | None:
+    """What the LMS wants a student's page to be called, from the name of their latest work in its download."""
+    record = books.store.record(student)
+    order = choosing.in_order(record.kept, books.policy.zone)
+    for path in [*(path for hand_in in reversed(order) for path in hand_in.paths), record.earlier_file]:
+        if name := systems.feedback_name(path):
+            return name
+    return None
+
+
+def _pack_feedback(books: Books, marks: list[StudentMark], output: Path) -> bool:
+    """Returns whether the LMS takes any. A group has one page, which must not give away one member's adjustments."""
+    by_name: dict[str, list[StudentMark]] = {}
+    for mark in marks:
+        if mark.status == "graded" and not mark.is_held and (name := _feedback_name(books, mark.student)):
+            by_name.setdefault(name, []).append(mark)
+    if not by_name:
+        output.unlink(missing_ok=True)
+        return False
+    with files.aside(output) as part, zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, sharing in by_name.items():
+            for mark in [mark for mark in sharing if len(sharing) == 1 or not mark.adjustments][:1]:
+                if notebooks := publish.graded_notebooks(books, mark):
+                    packed.writestr(name, systems.feedback_file(name, feedback.page(books, mark, notebooks)))
+    return True
+
+
+def export(
+    root: Path,
+    chapter: str,
+    source: Path,
+    column: str | None,
+    auto_only: bool,
+    output: Path | None,
+    maximum: float | None = None,
+    all_columns: bool = False,
+) -> str:
+    """Write the filled copy of `source`. Returns a summary."""
+    roster = systems.read_roster(source)
+    asked = upload.Request(source, column, auto_only, output, maximum, all_columns)
+    if chapter.lower() in export_term.NAMES and not assignments_called(chapter, sources(course_directory(root))):
+        return export_term.export(root, roster, asked)
+    return _export_assignment(root, chapter, roster, asked)
+
+
+def _export_assignment(root: Path, chapter: str, roster: Roster, asked: upload.Request) -> str:
+    """Also writes the feedback zip, if the LMS takes one."""
+    with opened(root, chapter) as books:
+        name, folder = books.assignment.name, books.assignment.root / publish.FOLDER
+        output = asked.destination(folder, name)
+        if not books.has_marks:
+            raise UserError(f"Nobody has been graded for {name} yet. Run `nnkit grade` first.")
+        target = upload.choose_column(roster, asked.column, name)
+        publish.adopt_account(books)
+        enrolment.recognise(books, roster)
+        books.settle_people()
+        uniting.unite(books)
+        marks = publish.Reports(books).write_all()
+        finals = [_final(mark, books, roster, asked.auto_only) for mark in marks if mark.status != "missing"]
+        filled = upload.fill(
+            roster, target, finals, books.assignment.points, asked.maximum, all_columns=asked.all_columns
+        )
+        lines = filled.lines + tables.attention(
+            [mark for mark in marks if mark.status != "missing"], books.warnings(), name
+        )
+        files.write(output, roster.table.content())
+        books.store.ledger.uploaded = digest(marks)
+        books.store.save_ledger()
+        lines.append(filled.last_line(output))
+        if _pack_feedback(books, marks, folder / f"{name}-feedback.zip"):
+            lines.append(f"The feedback to upload is {folder / f'{name}-feedback.zip'}.")
+    return tables.printable(lines)

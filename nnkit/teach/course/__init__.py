@@ -1,0 +1,1 @@
+"""A course folder: its configuration, policy, assignments and private exercises."""

@@ -1,0 +1,37 @@
+"""A source notebook as plain JSON, for commands that rewrite it. Nothing in it is validated, repaired or dropped."""
+
+import json
+from pathlib import Path
+
+from nnkit.runtime.notebooks.cells import Json
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.teach import files
+
+
+def joined(notebook: Json) -> Json:
+    """The notebook, once each cell has metadata, and a string for its source."""
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+        cell["metadata"] = dict(cell.get("metadata") or {})
+        if cell["cell_type"] not in ("code", "markdown", "raw"):
+            raise ValueError(f"it has a cell of the type {cell['cell_type']!r}")
+    return notebook
+
+
+def read(path: Path) -> Json:
+    try:
+        return joined(json.loads(path.read_bytes()))
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise UserError(f"{path} is not a readable notebook ({error}). Open it in JupyterLab, and mend it.") from None
+
+
+def write(path: Path, notebook: Json) -> None:
+    """The file is laid out as Jupyter's are."""
+    cells = [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in notebook["cells"]]
+    files.write(path, json.dumps(notebook | {"cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
+
+
+def bare(cells: list[Json]) -> list[Json]:
+    """Copies of the cells, as if they had never been run."""
+    unrun: Json = {"outputs": [], "execution_count": None}
+    return json.loads(json.dumps([cell | unrun if cell["cell_type"] == "code" else cell for cell in cells]))

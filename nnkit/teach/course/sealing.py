@@ -1,0 +1,190 @@
+"""Make of a private exercise the data that `checks.sealed` reads: one copy for students, and another for the grader."""
+
+import ast
+import inspect
+import json
+from contextlib import suppress
+from dataclasses import replace
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from nnkit.checks import Exercise, pictures
+from nnkit.checks.explaining import program as programs
+from nnkit.checks.explaining.milestones import is_ours
+from nnkit.checks.explaining.probe import in_one_call
+from nnkit.checks.observing import Record, observe_case, quiet
+from nnkit.checks.sealed import VERSION, Draw, Sealed, cases_only, checksum, unseal
+from nnkit.checks.trial import Example, Trial
+from nnkit.checks.unpacking import Packed
+from nnkit.checks.watch import is_students
+from nnkit.runtime.running import wire
+from nnkit.teach.course import definitions, draws, facts
+from nnkit.teach.course.draws import Unusable
+from nnkit.teach.course.packing import GivenAway, Packer, code_of, goes_by_name
+
+ROOM = 2 * 2**20  # bytes of cases in the students' copy, beyond which it has fewer draws
+SLOW_DRAWS = 3  # of a random exercise, whose answers are each called hundreds of times
+OPTIONS = ("random", "costly", "seconds", "lecture")
+
+
+def secrets_of(exercise: Exercise) -> dict[CodeType, str]:
+    """The code that students must never get, and what each piece is called."""
+    found = {}
+    judge = getattr(exercise.judge, "judge", None)
+    if judge and not exercise.public_judge and (code := code_of(judge)):
+        found[code] = "the judge"
+    for reference in (exercise.reference, _wrapped_by(exercise.reference)):
+        if code := code_of(reference):
+            found[code] = "the reference"
+    return found
+
+
+def _wrapped_by(function: Any) -> Any:
+    """The function that does all the work, if this one only passes its arguments on."""
+    with suppress(ValueError, AttributeError):
+        body = definitions.function_node(function).body
+        match body[0].value if isinstance(body, list) and len(body) == 1 else body:  # type: ignore[attr-defined]
+            case ast.Call(func=called, args=arguments) if all(isinstance(each, ast.Name) for each in arguments):
+                around = inspect.getclosurevars(function).nonlocals
+                with suppress(NameError):  # it calls one of its arguments
+                    if isinstance(called, ast.Name | ast.Attribute) and not ast.unparse(called).count("("):
+                        return eval(ast.unparse(called), function.__globals__ | around)
+    return None
+
+
+def _packed(objects: object, what: str, secrets: dict[CodeType, str]) -> Packed:
+    try:
+        return Packer(secrets).pack(objects)
+    except GivenAway as secret:
+        raise Unusable(f"{what} uses {secret}, and would give it to students. {_REMEDIES[what]}") from None
+    except ValueError as error:
+        raise Unusable(f"in {what}, {error}.") from None
+
+
+_REMEDIES = {
+    "its observe": "Let observe only record what the answer does, and compare that in a judge.",
+    "a case": "Pass another function, or name that entry in `hidden`.",
+    "its public judge": "Take out `public_judge=True`.",
+    "its curve": "Let the trace call only the answer that it is given.",
+}
+
+
+def _code(exercise: Exercise, drawn: list[Draw], *, secret: bool) -> Sealed:
+    """The cases and the functions. They are packed before anything has run on them."""
+    secrets, cases = secrets_of(exercise), [[case for _, case in draw] for draw in drawn]
+    _packed(exercise.observe, "its observe", secrets)
+    visible = {"observe": exercise.observe, "cases": [list(map(exercise.visible, draw)) for draw in cases]}
+    packed = {"beside_the_answer": _packed(visible, "a case", secrets)}
+    whole = {"judge": exercise.judge, "cases": cases, "hidden": exercise.hidden}
+    if exercise.judge and secret:
+        packed["for_the_judge"] = _packed(whole, "its judge", {})
+    elif exercise.judge and exercise.public_judge:
+        packed["beside_the_answer"] = _packed(visible | whole, "its public judge", secrets)
+    return packed
+
+
+def curve_of(exercise: Exercise) -> dict[str, Any] | None:
+    """The right curve as numbers, and the code that draws an answer's."""
+    curve = exercise.curve
+    if curve is None:
+        return None
+    trace = _packed(curve.trace, "its curve", secrets_of(exercise))
+    heights = np.asarray(curve.trace(exercise.reference, pictures.points(curve)), float).tolist()
+    return vars(curve) | {"low": float(curve.low), "high": float(curve.high), "trace": trace, "heights": heights}
+
+
+def _ready_made(exercise: Exercise) -> list[str]:
+    """A reference that is one of nnkit's own functions is there for any student to call."""
+    reference = exercise.reference
+    is_public = inspect.isfunction(reference) and reference.__module__.startswith("nnkit.") and goes_by_name(reference)
+    own = [f"{reference.__module__}.{reference.__name__}"] if is_public else []
+    return [*exercise.ready_made, *own]
+
+
+def _mistakes(exercise: Exercise) -> list[list[Any]]:
+    """Each one's name and hint, and where among the recorded results its answers first stand."""
+    order = [id(wrong) for _, wrong in draws.wrong_answers(exercise)]
+    return [
+        [each.name, each.hint, [1 + order.index(id(wrong)) for wrong in each.answers]] for each in exercise.mistakes
+    ]
+
+
+def _facts(exercise: Exercise, draw: Draw, *, secret: bool, blind: bool) -> list[facts.Facts]:
+    examples = [Example(exercise, part, case) for part, case in draw]
+    if fault := draws.fault_of_reference(examples, exercise.reference):
+        raise Unusable(fault)
+    has_rulings = exercise.judge and not (secret or exercise.public_judge)
+    are_wanted = (has_rulings and not exercise.costly) or not exercise.judged_alone
+    answers = [("", exercise.reference)]
+    answers += [(mistake.name, wrong) for mistake, wrong in draws.wrong_answers(exercise) if are_wanted]
+    by_case = zip(*(draws.trials(examples, answer) for _, answer in answers))
+    program = None if secret else programs.read(exercise.reference, lambda name: is_ours(name) or is_students(name))
+    found = []
+    for example, trials in zip(examples, by_case):
+        known: facts.Facts = {"part": example.part}
+        if secret:
+            _confirm_on_the_wire(trials[0])
+        if not (blind or exercise.judged_alone):
+            known |= facts.results([trial.seen for trial in trials])
+        elif exercise.random and not secret:
+            known |= facts.results([in_one_call(example).result_of(exercise.reference)])
+        if has_rulings:
+            known |= facts.rulings([(name, trial) for (name, _), trial in zip(answers, trials)])
+        found.append(known if secret else known | facts.for_explaining(example, program))
+    return found
+
+
+def _confirm_on_the_wire(right: Trial) -> None:
+    (seen,) = wire.unpack(wire.pack(Record((replace(right.seen, changed=None),)))).observations
+    if Trial(right.example, seen).fault:
+        limits = f"arrays of {wire.MOST_NUMBERS // 10:,} numbers and strings of {wire.MOST_TEXT:,} characters"
+        raise Unusable(f"its reference's result is too large for the grader, which takes {limits}. Use smaller cases.")
+
+
+def _confirm(exercise: Exercise, sealed: Sealed, *, secret: bool) -> None:
+    """The reference must pass what was sealed, observed and judged just as an answer will be."""
+    judging = unseal(sealed)
+    observing = unseal(cases_only(sealed)) if secret else judging
+    for (part, case), (_, theirs) in zip(judging.draw(0), observing.draw(0)):
+        seen = replace(observe_case(observing, theirs, exercise.reference), changed=None)
+        trial = Trial(Example(judging, part, case), seen)
+        if trial.is_lost or (trial.fault and secret):
+            raise Unusable(
+                f"run again on a copy of its cases, its reference does not pass: {trial.fault and trial.fault.text}. "
+                "Does it draw random numbers of its own, or depend on which very object it is given?"
+            )
+
+
+def _seeds(exercise: Exercise, seeds: list[int]) -> list[int]:
+    """As many of them as there is room and time for."""
+    if len(seeds) == 1 or exercise.costly:
+        return seeds[:1]
+    size = len(_code(exercise, [exercise.draw(seeds[0])], secret=False)["beside_the_answer"]["objects"])
+    return seeds[: max(1, min(ROOM // size, SLOW_DRAWS if exercise.random else len(seeds)))]
+
+
+def seal(exercise: Exercise, seeds: list[int], *, secret: bool) -> Sealed:
+    """Record a draw for each seed. Only the `secret` copy can always judge, and only the students' can explain."""
+    with quiet():
+        if not exercise.costly and (fault := draws.fault_of_reference(draws.examples(exercise, 0), exercise.reference)):
+            raise Unusable(fault)
+        drawn = [exercise.draw(seed) for seed in draws.telling(exercise, _seeds(exercise, seeds))]
+        # With a judge and fixed cases, the reference's results would be an answer that earns full marks.
+        blind = bool(exercise.judge) and not secret and draws.never_vary(exercise)
+        drawn = drawn[:1] if blind else drawn
+        sealed: Sealed = {"version": VERSION, "id": exercise.id, "labels": exercise.labels}
+        sealed |= {"returns": exercise.returns, "ready_made": _ready_made(exercise), "has_judge": bool(exercise.judge)}
+        sealed["options"] = {name: getattr(exercise, name) for name in OPTIONS}
+        sealed["options"] |= {"hints": list(exercise.hints), "blind": blind}
+        sealed["mistakes"] = _mistakes(exercise)
+        sealed |= _code(exercise, drawn, secret=secret)
+        sealed["draws"] = [_facts(exercise, draw, secret=secret, blind=blind) for draw in drawn]
+        if not secret:
+            with suppress(Unusable):  # `nnkit course check` says that there is no picture, and why
+                sealed["curve"] = curve_of(exercise)
+        sealed = json.loads(json.dumps(sealed))
+        if not exercise.costly:
+            _confirm(exercise, sealed, secret=secret)
+    return sealed | {"checksum": checksum(sealed)}

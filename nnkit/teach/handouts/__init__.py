@@ -1,0 +1,1 @@
+"""Check that an assignment is sound, and pack what students get of it."""

@@ -1,0 +1,87 @@
+"""The part of nnkit that a standalone notebook carries: the library, the checks, and only its own exercises."""
+
+import ast
+import json
+from functools import cache
+from pathlib import Path
+
+from nnkit.checks import catalogue
+from nnkit.runtime.notebooks.shipped import BUILT, PACKAGE, notebooks
+
+FOR_PRIVATE_EXERCISES = ("adapters", "draw", "repeats", "tensors")  # an instructor's code may use these
+ALWAYS = ("nnkit", "nnkit.plots", "nnkit.play", *(f"nnkit.checks.{name}" for name in FOR_PRIVATE_EXERCISES))
+
+
+def _path(module: str) -> Path | None:
+    place = PACKAGE.parent.joinpath(*module.split("."))
+    return next((path for path in (place / "__init__.py", place.with_suffix(".py")) if path.is_file()), None)
+
+
+@cache
+def _imports(path: Path) -> list[str]:
+    """What a file imports from nnkit, even inside a function. Some of the names are not modules."""
+    names = []
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return [name for name in names if name.startswith("nnkit.")]
+
+
+def _needed_by(modules: list[str]) -> set[Path]:
+    """The files of these modules, of the packages that they are in, and of all that those import."""
+    found, seen, waiting = set(), {""}, list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module in seen:
+            continue
+        seen.add(module)
+        waiting.append(module.rpartition(".")[0])
+        if path := _path(module):
+            found.add(path)
+            waiting += _imports(path)
+    return found
+
+
+def without_reasoning(source: bytes) -> bytes:
+    """An exercise's module, with an empty text for the reasoning of its worked solution."""
+    nodes = list(ast.walk(ast.parse(source)))
+    texts = [node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "reasoning"]
+    names = {text.id for text in texts if isinstance(text, ast.Name)}
+    texts += [node.value for node in nodes if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in names]
+    lines = source.splitlines(keepends=True)
+    for text in sorted(texts, key=lambda text: text.lineno, reverse=True):
+        first, last = text.lineno - 1, (text.end_lineno or text.lineno) - 1
+        lines[first : last + 1] = [lines[first][: text.col_offset] + b'""' + lines[last][text.end_col_offset :]]
+    return b"".join(lines)
+
+
+def _worked_solutions(ids: set[str]) -> bytes:
+    """A notebook of nnkit's own solutions. An instructor's are never handed out."""
+    cells = [cell for path in notebooks("solutions") for cell in json.loads(path.read_bytes())["cells"]]
+    wanted = [cell for cell in cells if cell["metadata"].get("nbgrader", {}).get("grade_id") in ids]
+    return json.dumps({"cells": wanted}).encode()
+
+
+def files(ids: set[str], *, solutions: bool) -> dict[str, bytes]:
+    """The files by their paths, for a notebook with these exercises and questions. Ids that nnkit lacks are ignored."""
+    library = [f"nnkit.{path.stem}" for path in PACKAGE.glob("[!_]*.py")]
+    declared = [path for path in catalogue.FOLDER.glob("ch*/*.py") if path.stem in ids]
+    exercises = [f"nnkit.exercises.{path.parent.name}.{path.stem}" for path in declared]
+    datasets = [path for path in (PACKAGE / "datasets").iterdir() if path.is_file()]
+    found = {}
+    for path in sorted([*_needed_by([*ALWAYS, *library, *exercises]), *datasets]):
+        content = path.read_bytes()
+        if catalogue.FOLDER in path.parents and not solutions:
+            content = without_reasoning(content)
+        found[path.relative_to(PACKAGE.parent).as_posix()] = content
+    if solutions:
+        found["nnkit/built/solutions/solutions.ipynb"] = _worked_solutions(ids)
+    return found
+
+
+def quick_questions(code: str) -> dict[str, bytes]:
+    """The quick questions of each chapter that the code names."""
+    named = [path for path in sorted(BUILT.glob("chapters/*/questions.toml")) if path.parent.name in code]
+    return {f"nnkit/built/{path.relative_to(BUILT).as_posix()}": path.read_bytes() for path in named}

@@ -1,0 +1,58 @@
+"""Blackboard. A download is a flat zip of files such as `Homework 1_aquill_attempt_2026-03-02-21-14-07_neuron.ipynb`.
+
+Each attempt also has a receipt, a `.txt` of the same stem that begins `Name: Ada Quill (aquill)`.
+"""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+from nnkit.teach.lms.roster import IDS, Column, Roster, people
+from nnkit.teach.lms.system import Download, File, Lms, Owner
+from nnkit.teach.tables.numbers import NUMBER
+from nnkit.teach.tables.table import Table
+
+FILE = re.compile(r"(?P<title_and_user>[^/]+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
+ASSIGNMENT = re.compile(r"(?P<name>.*?)(?: \[.*)? ?\|\d+")  # Homework 1 [Total Pts: 10 Score] |481516
+MAXIMUM = re.compile(rf"total ?pts:\D*({NUMBER.pattern})", re.I)
+
+
+def _signed_by(receipt: Path) -> Owner | None:
+    with receipt.open(encoding="utf-8-sig", errors="replace") as text:
+        parts = re.search(r": *(?P<name>.*) \((?P<user>[^()\s]+)\)", text.readline(1000))
+    return Owner(parts["user"], parts["name"]) if parts else None
+
+
+def files(download: Download) -> list[File]:
+    """The assignment's title and the username may both hold `_`. A receipt tells them apart."""
+    matches = {path: parts for path, name in download.names.items() if (parts := FILE.fullmatch(name))}
+    owners, title = {}, ""
+    for path, parts in matches.items():
+        owner = None if parts["file"] else _signed_by(download.folder / path)
+        if owner and parts["title_and_user"].endswith(f"_{owner.id}"):
+            owners[parts["title_and_user"]] = owner
+            title = title or parts["title_and_user"].removesuffix(owner.id)
+    found = []
+    for path, parts in matches.items():
+        both = parts["title_and_user"]
+        user = both.removeprefix(title) if title else both.partition("_")[2]
+        try:
+            time = datetime.strptime(parts["time"], "%Y-%m-%d-%H-%M-%S")  # local, so it has no zone
+        except ValueError:
+            continue
+        owner = owners.get(both, Owner(user))
+        found.append(File(path, parts["file"] or "receipt.txt", (owner,), time=time, label=owner.id))
+    return found
+
+
+def roster(table: Table) -> Roster | None:
+    """An assignment's maximum is in its title."""
+    columns = []
+    for index, title in enumerate(table.titles):
+        if parts := ASSIGNMENT.fullmatch(title):
+            maximum = MAXIMUM.search(title)
+            columns.append(Column(index, title, parts["name"], maximum[1] if maximum else ""))
+    return Roster(table, people(table, table.body, IDS), columns) if columns else None
+
+
+LMS = Lms("Blackboard", files, roster=roster)

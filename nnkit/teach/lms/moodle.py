@@ -1,0 +1,200 @@
+"""Moodle. A download holds files such as `Ada Quill_5531_assignsubmission_file/neuron.ipynb`.
+
+The number is a participant's for this assignment only, or a group's, so students go by name. The roster is the
+assignment's grading worksheet, whose titles are in the instructor's language, or an export of the course's gradebook.
+"""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+from nnkit.teach.lms.roster import IDS, Column, Importer, Person, Roster, name_key, people, unknown_columns, words
+from nnkit.teach.lms.system import Download, File, Lms, Owner, for_group, listed
+from nnkit.teach.tables.numbers import NUMBER, repeated
+from nnkit.teach.tables.table import Table, key
+
+FILE = re.compile(r"(?P<name>[^/]+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)")
+PARTICIPANT = re.compile(r"(?P<word>[^\d@]+?)(?P<number>\d+)")  # Participant 5531
+# Moodle's word for somebody whose name is hidden, as `name_key` has it. Other languages are known by other signs.
+HIDDEN = ("participant", "participante", "partecipante", "teilnehmerin", "partaidea", "участник")
+EXPORTED = re.compile(r"(?:[^:]+: )?(?P<name>.+) \(real\)", re.I)  # Assignment: Homework 1 (Real)
+ID_TITLES = (*IDS, "identifier as written")
+IMPORTER = Importer(
+    refuses_extra_credit=True,
+    advice="Moodle skips a student who was graded there after this worksheet was downloaded. To upload a second time, "
+    "start from a new worksheet, or let the upload update records that were modified more recently in Moodle.",
+)
+
+
+def _participant(number: str) -> str:
+    """The id, in every language, of a student whose name is hidden."""
+    return f"Participant {number}"
+
+
+def _is_blind(matches: list[re.Match[str]]) -> bool:
+    """Under blind marking everyone has one name. A class of nothing but namesakes would have to be very small."""
+    names = {parts["name"] for parts in matches}
+    numbers = {parts["number"] for parts in matches}
+    if len(names) != 1:
+        return False
+    return len(numbers) > 2 or (len(numbers) == 2 and " " not in min(names))
+
+
+def files(download: Download) -> list[File]:
+    matches = {path: parts for path, name in download.names.items() if (parts := FILE.fullmatch(name))}
+    is_blind = _is_blind(list(matches.values()))
+    found = []
+    for path, parts in matches.items():
+        name, number = parts["name"], parts["number"] or ""
+        if number and (is_blind or name_key(name) in HIDDEN):
+            found.append(File(path, parts["file"], (Owner(_participant(number), number=number),)))
+        else:
+            found.append(File(path, parts["file"], (Owner(name, name, number=number),), label=name))
+    return found
+
+
+def _could_be(label: str, person: Person) -> bool:
+    """A site may put the family name first, or add a username or a group. A hidden name could be anybody's."""
+    ours, theirs = set(words(label.replace("-", " "))), set(words(person.name.replace("-", " ")))
+    return ours <= theirs or theirs <= ours
+
+
+def identify(file: File, roster: Roster) -> File:
+    """The grading worksheet tells a group from a participant, and namesakes apart. Those go by e-mail address."""
+    (owner,) = file.owners
+    matches = roster.find(_participant(owner.number)) if owner.number else []
+    if roster.members(file.label) or len(matches) != 1 or not _could_be(file.label, matches[0]):
+        return for_group(file, roster)
+    (person,) = matches
+    has_own_name = owner.name and len(roster.find(person.name)) == 1
+    student = person.name if has_own_name else person.ids.get("email", person.ids["identifier"])
+    spellings = (owner.id,) if student != owner.id and roster.find(owner.id) == [person] else ()
+    return replace(file, owners=(replace(owner, id=student, other_ids=spellings),))
+
+
+def doubts(files: list[File], roster: Roster | None) -> list[str]:
+    if roster is None:
+        return []
+    unknown = sorted({file.label for file in files if file.label and not roster.find(file.owners[0].id)})
+    if not unknown:
+        return []
+    return [
+        f"The roster has no student or group called {listed(unknown)}. For group work, give this assignment's own "
+        "grading worksheet as --roster, since it says who is in each group."
+    ]
+
+
+def title_row(rows: list[list[str]]) -> int | None:
+    """In any language, the titles stand above the first participant."""
+    filled = [i for i, row in enumerate(rows) if sum(map(bool, row)) > 1]
+    for above, below in pairwise(filled):
+        if len(rows[above]) > 3 and PARTICIPANT.fullmatch(rows[below][0]):
+            return above
+    return None
+
+
+def _participants(table: Table, column: int) -> dict[int, re.Match[str]]:
+    """By row, the cells that are one and the same word and a number, if at least half of the column's are."""
+    matches = {row: parts for row in table.body if (parts := PARTICIPANT.fullmatch(table.get(row, column)))}
+    prefixes = {name_key(parts["word"]) for parts in matches.values()}
+    if len(prefixes) != 1 or 2 * len(matches) < len(table.body):
+        return {}
+    return matches
+
+
+def _maximum_column(table: Table, rows: list[int]) -> int | None:
+    """In any language, it is the same number in every row. The grade stands before it."""
+    if "maximum grade" in table.columns:
+        return table.columns["maximum grade"]
+    for column in reversed(range(2, len(table.titles))):
+        values = {table.get(row, column) for row in rows}
+        if len(values) == 1 and NUMBER.fullmatch(values.pop()):
+            return column
+    return None
+
+
+def _is_worksheet(table: Table, word: str, maximum: int | None) -> bool:
+    """Ids such as student1001 do not make a table Moodle's. Its word, or its titles, must be Moodle's too."""
+    if "identifier" in table.columns and (word in HIDDEN or "maximum grade" in table.columns):
+        return True
+    if maximum is None:
+        return False
+    # Last modified (submission), Last modified (grade)
+    bracketed = [title for title in table.titles[maximum + 1 :] if re.search(r"\(\D+\)$", key(title))]
+    return word in HIDDEN or (len(bracketed) > 1 and not table.columns.keys() & {"name", "student", "username"})
+
+
+def _student(person: Person, number: str, table: Table) -> Person:
+    ids = person.ids | {"identifier": _participant(number), "identifier as written": person.ids["identifier"]}
+    may_change = table.columns.get("grade can be changed")
+    is_locked = may_change is not None and key(table.get(person.row, may_change)) == "no"
+    return replace(person, ids=ids, locked=is_locked)
+
+
+def _places(table: Table, identifier: int, grade: int | None, first_row: int) -> dict[str, int]:
+    """Where each column is, by its title in English."""
+    places = table.columns | {"identifier": identifier}
+    places.pop("id", None)  # the identifier's title in some languages
+    emails = [column for column, value in enumerate(table.values(first_row)) if "@" in value]
+    if emails:
+        places["email"] = emails[0]
+    if "grade" not in table.columns and grade is not None:  # it is in another language
+        if grade > 2 and (emails or key(table.titles[1]) != "status"):  # under blind marking there are no names
+            places.setdefault("full name", 1)
+        places.setdefault("group", grade - 1)  # or else the status, which no folder is called
+    return places
+
+
+def _worksheet(table: Table) -> Roster | None:
+    identifier = table.columns.get("identifier", 0)
+    participants = _participants(table, identifier)
+    if not participants:
+        return None
+    rows = list(participants)
+    maximum = _maximum_column(table, rows)
+    if not _is_worksheet(table, name_key(participants[rows[0]]["word"]), maximum):
+        return None
+    grade = table.columns.get("grade", None if maximum is None else maximum - 1)
+    if grade is None:
+        columns = unknown_columns(table, IDS)
+    else:
+        stated = "" if maximum is None else repeated([table.get(row, maximum) for row in rows])
+        columns = [Column(grade, table.titles[grade], table.titles[grade], stated)]
+    found = people(table, rows, IDS, _places(table, identifier, grade, rows[0]))
+    students = [_student(person, participants[person.row]["number"], table) for person in found]
+    return Roster(table, students, columns, ID_TITLES, by_name=True, importer=IMPORTER)
+
+
+def _gradebook(table: Table) -> Roster | None:
+    """The export of a course's gradebook, which gives no maximum."""
+    columns = []
+    for index, title in enumerate(table.titles):
+        parts = EXPORTED.fullmatch(title)
+        if parts and not key(parts["name"]).endswith(" total"):
+            columns.append(Column(index, title, parts["name"]))
+    return Roster(table, people(table, table.body, IDS), columns, by_name=True) if columns else None
+
+
+def roster(table: Table) -> Roster | None:
+    return _worksheet(table) or _gradebook(table)
+
+
+def feedback_name(path: str) -> str | None:
+    """Feedback goes back in a zip that is laid out like the download."""
+    for name in (path, path.partition("/")[2]):  # the download may have had a folder around it
+        if parts := FILE.fullmatch(name):
+            owner = parts["name"].replace("_", " ")  # Moodle takes what follows the first _ for the number
+            return f"{owner}{name[parts.end('name') : parts.start('file')]}feedback.html"
+    return None
+
+
+LMS = Lms(
+    "Moodle",
+    files,
+    identify=identify,
+    doubts=doubts,
+    namesakes_advice="give Moodle's grading worksheet as --roster",
+    title_row=title_row,
+    roster=roster,
+    feedback_name=feedback_name,
+)

@@ -1,0 +1,1 @@
+"""Turn Markdown, formulas and pictures into a safe page that needs no network."""

@@ -1,0 +1,1 @@
+"""What a course keeps: its records, their formats, and the migration from older ones."""

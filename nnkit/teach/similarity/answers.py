@@ -1,0 +1,52 @@
+"""What a student wrote, question by question."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from nnkit.runtime.notebooks.cells import Cell
+from nnkit.runtime.notebooks.merge import Entry
+from nnkit.runtime.notebooks.typed import typed_part
+from nnkit.runtime.notebooks.written import is_prose
+
+LONGEST = 20_000  # characters of one answer that are read
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`question` is the id of an answer's cell. `bug` is equal for wrong answers that did the same on every case."""
+
+    question: str
+    text: str
+    is_code: bool
+    bug: str = ""
+
+
+def plain_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _question_of(cell: Cell, questions: list[Cell], last: str) -> str:
+    """A cell of the student's own goes with the answer whose function it defines, or else with the one above it."""
+    return next((each.grade_id for each in questions if each.defines & cell.defines), last)
+
+
+def answers_in(entries: list[Entry], blank: list[Cell]) -> list[Answer]:
+    """For each question, the student's code and their prose, where there is any. `blank` is the worksheet."""
+    questions = [cell for cell in blank if cell.answer]
+    named = [cell.grade_id for cell in questions or blank if cell.grade_id]
+    last = named[0] if named else "the notebook"
+    texts: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for entry in entries:
+        cell = entry.cell
+        if cell.answer or (cell.points and not cell.graded):  # the second is one of nbgrader's tasks
+            last = cell.grade_id
+        if entry.place is None:
+            texts[_question_of(cell, questions, last), not is_prose(cell)].append(cell.source)
+        elif entry.edited and cell.answer:
+            texts[last, cell.code].append(cell.source)
+        elif entry.edited and (typed := typed_part(cell, blank[entry.place])):
+            texts[last, cell.code].append(typed.source)
+    return [
+        Answer(question, plain_lines("\n\n".join(parts))[:LONGEST], is_code)
+        for (question, is_code), parts in texts.items()
+    ]

@@ -1,0 +1,1 @@
+"""Turn a lecture into slides."""

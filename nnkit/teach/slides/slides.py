@@ -1,0 +1,41 @@
+"""Turn a lecture into slides."""
+
+from pathlib import Path
+
+import nbformat
+
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.runtime.notebooks.shipped import notebooks
+from nnkit.teach import files
+from nnkit.teach.slides import deck
+
+
+def find_lecture(name: str) -> Path:
+    """A notebook's path, or the shipped lecture whose name is or starts with `name`, such as 02 or 2."""
+    if Path(name).is_file():
+        return Path(name)
+    wanted = name.lower().zfill(2)
+    found = [path for path in notebooks("lectures") if wanted in (path.stem, *path.stem.split("-", 1))]
+    if len(found) != 1:
+        shipped = ", ".join(path.stem for path in notebooks("lectures"))
+        raise UserError(f"{name} is neither a notebook file nor a lecture. The lectures are {shipped}.")
+    return found[0]
+
+
+def slides(lecture: Path, *, code: bool) -> str:
+    """The page, made from the notebook's saved outputs. Nothing is run."""
+    try:
+        notebook = nbformat.reads(lecture.read_text(encoding="utf-8-sig"), 4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise UserError(f"{lecture} is not a readable notebook: {error}") from None
+    return deck.page(notebook, lecture, code=code)
+
+
+def write(name: str, output: Path | None, *, code: bool) -> Path:
+    """Write the slides of a lecture, and return where they are."""
+    lecture = find_lecture(name)
+    output = output or Path("slides", f"{lecture.stem}.html")
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise UserError(f"--output must end in .html, so that {output} is not overwritten by mistake.")
+    files.write(output, slides(lecture, code=code))
+    return output

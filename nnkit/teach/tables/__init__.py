@@ -1,0 +1,1 @@
+"""Read hand-typed and exported tables, numbers, dates and names."""

@@ -1,0 +1,119 @@
+import builtins
+import re
+import zipfile
+
+import pytest
+
+from nnkit.checks import catalogue
+from nnkit.runtime.notebooks import originals
+from nnkit.runtime.notebooks.cells import Cell, read
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.runtime.running.names import effects_in
+from nnkit.teach.authoring import layout, shelf
+from nnkit.teach.authoring.compose import compose, listing
+from nnkit.teach.authoring.new import new
+from nnkit.teach.authoring.update import Options, update
+from nnkit.teach.course import plain_notebook
+from nnkit.teach.grading.submissions import _original
+from nnkit.teach.handouts import handout
+from nnkit.teach.handouts.proof import prepared, prove
+from nnkit.teach.tables.spelling import assignments_called
+from tests.teach.authoring.editing import contents, named, set_points, text_of, without
+from tests.teach.course import sources
+
+CHAPTERS = shelf.chapters()
+
+
+def laid_out(ids):
+    places = shelf.closure([(catalogue.chapter_of(name), name) for name in ids], CHAPTERS)
+    return layout.laid_out("Quiz", [(name, CHAPTERS[name].pieces[piece]) for name, piece in places], CHAPTERS)
+
+
+def test_each_task_stands_alone():
+    for name in catalogue.ids():
+        cells = laid_out([name])
+        effects = [does for cell in cells if cell["cell_type"] == "code" for does in effects_in(cell["source"])]
+        read_names, bound = (set().union(*(getattr(does, kind) for does in effects)) for kind in ("reads", "binds"))
+        assert read_names - bound - set(dir(builtins)) == set(), name
+        assert not re.search(r"\b(last|next|first|previous) task\b|next two|\btask \d+[^,]|★", text_of(cells[1:])), name
+
+
+def test_all_the_tasks_fit_on_one_worksheet():
+    ids = catalogue.ids()[::-1]
+    cells = laid_out(ids)
+    assert len({cell["id"] for cell in cells}) == len(cells)
+    assert re.findall(r"^## (\d+)\.", text_of(cells), re.M) == [str(number + 1) for number in range(len(ids))]
+    experiments = [piece for origin in CHAPTERS.values() for piece in origin.pieces.values() if not piece.answer]
+    assert [piece.id for piece in experiments if piece.binds & set(ids)] == []
+
+
+def test_a_composed_and_a_new_assignment_are_sound_and_can_be_handed_out(course):
+    edited = plain_notebook.read(course.source)
+    edited["cells"] = without(edited["cells"], "the-neuron-1", "neuron", "neuron_check")
+    set_points(edited["cells"], "relu_check", 5)
+    plain_notebook.write(course.source, edited)
+    new(course.root, "week-1")
+    said = compose(course.root, "quiz", ("softmax", "softsign,", "never_settles", "relu"))
+    assert "  perceptron, 3 points (brought along for the Experiment)" in said
+    assert [str(proof) for proof in prove(course.root, ("quiz",), 30)] == ["quiz: sound, 19 points"]
+
+    quiz = prepared(course.root, "quiz")
+    handout.write([quiz], course.root / "h.zip", solutions=False)
+    with zipfile.ZipFile(course.root / "h.zip") as packed:
+        assert {"lectures/02-neuron.ipynb", "lectures/04-deep-forward.ipynb"} < set(packed.namelist())
+        assert "exercises/quiz/softsign.check.json" in packed.namelist()
+        assert b"16 points are marked automatically, and 3 by hand" in packed.read("exercises/quiz/quiz.ipynb")
+    with course.gradebook() as book:
+        assert [book.find_assignment(name).max_score for name in ("quiz", "week-1")] == [19, 4]
+    assert update(course.root, ("quiz",), Options()).lines == ["quiz: up to date."]
+
+
+def test_part_of_a_chapter_is_not_taken_for_the_chapter(course):
+    compose(course.root, "part", ("relu", "sigmoid"))
+    released = course.root / "release/part/part.ipynb"
+    cells = read(released)
+    assert originals.original(released, cells) is None
+    with_a_helper = [*cells, Cell("def tanh(t): ...")]
+    part = prepared(course.root, "part")
+    assert _original(released, with_a_helper, part).name == "part.ipynb"
+    assert _original(released, read(course.source), part) == course.source
+
+
+def test_a_plain_nbgrader_task_brings_its_code_and_files(course):
+    given = sources.cell("scale = float(open('scale.txt').read())")
+    answer = sources.cell(sources.SOLVED.replace("double", "scaled").replace("x + x", "x * scale"), "answer", "scaled")
+    cells = [sources.text("Scale it."), given, answer, sources.cell("assert scaled(1) == 3", "tests", "second")]
+    sources.write(course.root, *cells, files={"scale.txt": "3", "other.txt": ""})
+    assert any(line.startswith("  scaled ") for line in listing(course.root))
+    compose(course.root, "mixed", ("relu", "hw/scaled"))
+    assert set(contents(course.root / "source/mixed")) == {"mixed.ipynb", "scale.txt"}
+    mixed = plain_notebook.read(course.root / "source/mixed/mixed.ipynb")["cells"]
+    assert "def double" not in text_of(mixed) and given["source"] in text_of(mixed)
+    assert named(mixed, "scaled-heading")["source"] == "## 2. scaled"
+
+
+def test_a_bad_name_or_id_is_refused_with_its_cause(course):
+    before = contents(course.root)
+    names = {
+        "02": "short for a chapter",
+        "Neuron": "short for 02-neuron",
+        "2-more": "2 is short for 02-neuron",
+        "TERM": "another meaning",
+        "all": "another meaning",
+        "../up": "letters, digits",
+        "09-iris": "there already",
+        "iris-similar": "reports",
+        "05-chain-rule": "course update",
+    }
+    for name, cause in names.items():
+        with pytest.raises(UserError, match=cause):
+            new(course.root, name)
+    with pytest.raises(UserError, match=r"(?s)Did you mean softmax\?.*relu is given twice"):
+        compose(course.root, "quiz", ("sofmax", "relu", "relu"))
+    assert contents(course.root) == before
+
+
+def test_an_assignment_of_the_instructors_takes_no_short_name_from_a_chapter():
+    names = ["01-features", "02-neuron", "week-1", "quiz-02", "quiz-neuron"]
+    found = [assignments_called(short, names) for short in ("1", "02", "neuron", "week", "WEEK-1")]
+    assert found == [["01-features"], ["02-neuron"], ["02-neuron"], ["week-1"], ["week-1"]]
