@@ -7,7 +7,7 @@ from nnkit.teach.lms import plain, roster
 from nnkit.teach.lms.roster import Roster
 from nnkit.teach.lms.system import Owner
 from nnkit.teach.records.people import People, Person
-from nnkit.teach.tables.table import key
+from nnkit.teach.tables.names import key
 
 
 def _ids(row: roster.Person, listing: Roster) -> list[str]:

@@ -17,9 +17,10 @@ from bs4 import BeautifulSoup
 
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.teach.lms.plain import is_work
-from nnkit.teach.lms.roster import IDS, Column, Importer, Person, Roster, name_key, people, unknown_columns, words
+from nnkit.teach.lms.roster import IDS, Column, Importer, Person, Roster, people, unknown_columns
 from nnkit.teach.lms.system import Download, File, Lms, Owner, listed, owner_from
-from nnkit.teach.tables.table import Table, key
+from nnkit.teach.tables.names import key, name_key, words
+from nnkit.teach.tables.table import Table
 
 FILE = re.compile(
     r"(?:(?P<name>[^/]*?)_)??(?P<late>LATE_)?(?P<id>anon_[^\W_]+|[0-9]+)_"

@@ -9,8 +9,9 @@ import yaml
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.lms.roster import IDS, Column, Roster, people
 from nnkit.teach.lms.system import Download, File, Lms, Owner
+from nnkit.teach.tables.names import key
 from nnkit.teach.tables.numbers import repeated
-from nnkit.teach.tables.table import Table, key
+from nnkit.teach.tables.table import Table
 
 LISTING = "submission_metadata.yml"
 

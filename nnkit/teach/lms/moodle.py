@@ -8,10 +8,11 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from nnkit.teach.lms.roster import IDS, Column, Importer, Person, Roster, name_key, people, unknown_columns, words
+from nnkit.teach.lms.roster import IDS, Column, Importer, Person, Roster, people, unknown_columns
 from nnkit.teach.lms.system import Download, File, Lms, Owner, for_group, listed
+from nnkit.teach.tables.names import key, name_key, words
 from nnkit.teach.tables.numbers import NUMBER, repeated
-from nnkit.teach.tables.table import Table, key
+from nnkit.teach.tables.table import Table
 
 FILE = re.compile(r"(?P<name>[^/]+?)(?:_(?P<number>\d+))?_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)")
 PARTICIPANT = re.compile(r"(?P<word>[^\d@]+?)(?P<number>\d+)")  # Participant 5531

@@ -1,14 +1,14 @@
 """The students and the assignments in an exported gradebook, whichever LMS it came from."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from nnkit.teach.tables.names import key, name_key, words
 from nnkit.teach.tables.numbers import NUMBER
-from nnkit.teach.tables.table import Table, key
+from nnkit.teach.tables.table import Table
 
 # Titles that any gradebook may have. The ids are in order, the surest first.
 IDS = ("id", "username", "email address", "email", "student id", "sid", "student_id", "identifier", "id number")
@@ -27,16 +27,6 @@ SUMMARY = re.compile(
 )
 # Whom Canvas, Blackboard and Brightspace enrol so that an instructor can see the course as a student does.
 PRETEND = re.compile(r"test student|student,? test|.*_previewuser|(?:zz)?demo[ .](?:zz)?student|zzstudent,? zzdemo")
-
-
-def name_key(name: str) -> str:
-    """What is compared of a name: its letters, accents and digits. A file's name cannot hold all the rest."""
-    return "".join(character for character in key(name) if unicodedata.category(character)[0] in "LMN")
-
-
-def words(name: str) -> tuple[str, ...]:
-    """The `name_key` of each word in a name."""
-    return tuple(filter(None, map(name_key, re.split(r"[\s_]+", name))))
 
 
 @dataclass(frozen=True)

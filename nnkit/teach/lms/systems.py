@@ -11,6 +11,7 @@ from nnkit.teach.lms import canvas, plain
 from nnkit.teach.lms.roster import IDS, NAMES, Roster
 from nnkit.teach.lms.system import Download, File, Lms, listed
 from nnkit.teach.tables import table
+from nnkit.teach.tables.names import key
 
 # Each is a module of this package with an `LMS`. Where two fit equally well, the earlier wins.
 MODULES = [
@@ -94,7 +95,7 @@ def doubts(lms: Lms, files: list[File], paths: list[str], roster: Roster | None)
 def _title_row(rows: list[list[str]]) -> int | None:
     known = {*IDS, *NAMES}.union(*(lms.id_titles for lms in SYSTEMS))
     for i, row in enumerate(rows):
-        if sum(map(bool, row)) > 1 and known & set(map(table.key, row)):
+        if sum(map(bool, row)) > 1 and known & set(map(key, row)):
             return i
     for lms in SYSTEMS:
         if (found := lms.title_row(rows)) is not None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.lms.roster import Column, Person, Roster
 from nnkit.teach.tables import numbers
-from nnkit.teach.tables.table import key
+from nnkit.teach.tables.names import key
 
 EXCUSED = ("ex", "excused", "exempt")
 

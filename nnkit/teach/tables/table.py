@@ -1,7 +1,6 @@
 """An exported gradebook as rows and columns. Cells are kept as they were written, so filling one changes no other."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,18 +8,10 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 
 from nnkit.runtime.notebooks.errors import UserError
+from nnkit.teach.tables.names import key
 
 MOST_BYTES = 20 * 2**20
 LEADING_ROWS = 50  # the titles are among these
-
-
-def key(text: str) -> str:
-    """What is compared: not case, spacing, a leading #, or the zeros that a spreadsheet drops or adds."""
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).lstrip("#")
-    digits = text.removesuffix(".0")
-    if digits.isdigit():
-        return digits.lstrip("0") or "0"
-    return text
 
 
 def _value(cell: str) -> str:
