@@ -25,8 +25,8 @@ from nnkit.runtime.notebooks.carried import parcel_in
 from nnkit.runtime.running import wire
 from nnkit.runtime.running.judging import private_exercise
 from nnkit.teach.course.assignment import Assignment
-from nnkit.teach.course.packing import code_of
-from nnkit.teach.handouts import handout, proof
+from nnkit.teach.course.private_exercises.packing import code_of
+from nnkit.teach.handouts import course_check, handout
 from tools import solutions
 
 DECLARATION = """from dataclasses import replace
@@ -126,7 +126,7 @@ def _try_answers(name: str, students: Sealed, secret: Sealed, found: Finding) ->
 def examine(name: str, root: Path) -> Finding:
     """All that is found with one exercise, in a course that is made in the folder `root`."""
     write_course(root, name)
-    (proved,) = proof.prove(root, ("hw",), TIMEOUT)
+    (proved,) = course_check.check_assignments(root, ("hw",), TIMEOUT)
     found = Finding(name, list(proved.faults), is_whole=exercises()[name].judge is None)
     if not found.faults:
         assignment = Assignment(root, "hw")

@@ -13,14 +13,14 @@ from nnkit.runtime.notebooks.cells import read
 from nnkit.runtime.notebooks.releases import PAST, Edition
 from nnkit.runtime.notebooks.shipped import find_notebooks
 from nnkit.teach.authoring import lineage
-from nnkit.teach.course import bases
+from nnkit.teach.course import merge_bases
 
 
 def main(name: str, folder: Path) -> None:
     editions = [vars(Edition.of(read(path))) for path in find_notebooks(folder)]
     PAST.mkdir(exist_ok=True)
     (PAST / f"{name}.json").write_text(json.dumps(editions, indent=1) + "\n")
-    solved = bases.as_json(bases.shipped(folder.with_name("solutions")))
+    solved = merge_bases.as_json(merge_bases.shipped(folder.with_name("solutions")))
     (lineage.PAST / f"{name}.json.gz").write_bytes(gzip.compress(solved.encode(), mtime=0))
 
 

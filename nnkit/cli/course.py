@@ -59,10 +59,10 @@ def check(chapters: tuple[str, ...], root: Path, timeout: float) -> None:
     source notebook, and the totals in its text are corrected. The exit status is 0 only if all is sound.
     """
     from nnkit.teach.authoring.restating import restate
-    from nnkit.teach.handouts.proof import prove
+    from nnkit.teach.handouts.course_check import check_assignments
 
     sound = True
-    for proof in prove(root, chapters, timeout):
+    for proof in check_assignments(root, chapters, timeout):
         click.echo("\n".join([str(proof), *restate(root, proof.chapter)]))
         if proof.faults:
             sound = False
@@ -88,10 +88,10 @@ def handout(
 
     Of the files beside a source notebook, the zip holds data, and those that the worksheet names.
     """
+    from nnkit.teach.handouts.course_check import doubts, with_sealed_exercises
     from nnkit.teach.handouts.handout import write
-    from nnkit.teach.handouts.proof import doubts, prepared
 
-    assignments = [prepared(root, chapter) for chapter in chapters]
+    assignments = [with_sealed_exercises(root, chapter) for chapter in chapters]
     lines = write(assignments, _zip(output), solutions=allow_solutions, include=include, alone=standalone)
     click.echo("\n".join(lines + [doubt for each in assignments for doubt in doubts(each)]))
     if standalone:

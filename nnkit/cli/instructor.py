@@ -96,7 +96,7 @@ def slides(lecture: str, output: Path | None, no_code: bool) -> None:
 
     LECTURE is a chapter, such as 02-neuron or 2, or the path of a notebook that you have edited.
     """
-    from nnkit.teach.slides.slides import write
+    from nnkit.teach.slides.deck import write
 
     output = write(lecture, output, code=not no_code)
     click.echo(f"Wrote {output}. Open it in a browser; the space bar goes forward.")

@@ -16,7 +16,7 @@ from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.running import marking, wire
 from nnkit.runtime.running.task import Task, seed_for
 from nnkit.student.live import guide
-from nnkit.teach.course import private
+from nnkit.teach.course import private_exercises
 from tools.sources import ROOT
 
 LINEAR, MLP, CONVOLUTIONAL = LEVELS.values()
@@ -60,7 +60,7 @@ def test_a_course_keeps_its_own_exercise_of_the_same_name(tmp_path, monkeypatch,
     (tmp_path / "private/own.py").write_text(
         "from nnkit.checks import Exercise\nFIT = Exercise('fit', lambda x: 2 * x, lambda rng: [{'x': rng.random()}])"
     )
-    sealed = private.recorded(private.load(tmp_path)["fit"], range(2))
+    sealed = private_exercises.recorded(private_exercises.load(tmp_path)["fit"], range(2))
     (tmp_path / "fit.check.json").write_text(json.dumps(sealed))
     monkeypatch.chdir(tmp_path)
     assert nnkit.check("fit", lambda x: x + x) is None

@@ -8,10 +8,10 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach import files
 from nnkit.teach.authoring import last_year
 from nnkit.teach.authoring.folder import Folder
-from nnkit.teach.course import adjustments, bases, create, materials, policy, totals
+from nnkit.teach.course import adjustments, create, materials, merge_bases, policy, totals
 
 CONFIG = "nbgrader_config.py"
-AS_THEY_ARE = ("private", "lectures", "autotests.yml", bases.FILE)
+AS_THEY_ARE = ("private", "lectures", "autotests.yml", merge_bases.FILE)
 LITTER = shutil.ignore_patterns(".*", "__pycache__")  # Jupyter's checkpoints, for one
 
 

@@ -11,8 +11,8 @@ from nnkit.teach.authoring import layout, naming, pieces, shelf
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.pieces import Origin
 from nnkit.teach.authoring.shelf import Place, Shelf
-from nnkit.teach.course import bases, materials, plain_notebook, private, totals
-from nnkit.teach.course.bases import Base
+from nnkit.teach.course import materials, merge_bases, notebook_json, private_exercises, totals
+from nnkit.teach.course.merge_bases import MergeBase
 
 
 def _cells(title: str, places: list[Place], origins: dict[str, Origin]) -> list[Json]:
@@ -29,7 +29,7 @@ def _unedited(title: str, places: list[Place], own: dict[str, list[Json]]) -> li
     return _cells(title, shelf.closure(known, origins), origins)
 
 
-def again(base: Base) -> list[Json]:
+def again(base: MergeBase) -> list[Json]:
     """What this nnkit makes of the pieces that an assignment was composed from."""
     title = base.cells[0]["source"].partition("\n")[0].removeprefix("# ")
     return _unedited(title, [(name, piece_id) for name, piece_id in base.wanted], base.own)
@@ -54,7 +54,7 @@ def _wanted(words: tuple[str, ...], stock: Shelf) -> list[Place]:
 def _refuse_clashing_names(places: list[Place], stock: Shelf, root: Path) -> None:
     """An answer's name must mean one thing throughout the notebook, and one exercise throughout the course."""
     chosen = [(name, stock.origins[name].pieces[piece_id]) for name, piece_id in places]
-    own_exercises, ours = private.load(root), shelf.chapters()
+    own_exercises, ours = private_exercises.load(root), shelf.chapters()
     for name, piece in chosen:
         if piece.id in own_exercises and name in ours and piece.id in ours[name].pieces:
             raise UserError(f"{piece.id} would be checked as your private exercise of that id. Give that another id.")
@@ -102,21 +102,21 @@ def compose(root: Path, name: str, words: tuple[str, ...]) -> list[str]:
     folder = Folder(root)
     with folder.locked():
         naming.refuse_unless_free(name, folder)
-        stock, record = Shelf(folder), bases.read(folder.root)
+        stock, record = Shelf(folder), merge_bases.read(folder.root)
         wanted = _wanted(words, stock)
         places = shelf.closure(wanted, stock.origins)
         _refuse_clashing_names(places, stock, folder.root)
         title, ours = layout.title_of(name), shelf.chapters()
         cells, beside = _cells(title, places, stock.origins), _files(places, stock)
         foreign = {origin for origin, piece_id in places if origin not in ours or piece_id not in ours[origin].pieces}
-        own = {origin: plain_notebook.bare(stock.own[origin].cells) for origin in foreign}
-        base = Base(_unedited(title, places, own), wanted=[list(place) for place in places], own=own)
+        own = {origin: notebook_json.without_outputs(stock.own[origin].cells) for origin in foreign}
+        base = MergeBase(_unedited(title, places, own), wanted=[list(place) for place in places], own=own)
         with folder.adding(name) as source:
-            plain_notebook.write(source / f"{name}.ipynb", layout.notebook(cells))
+            notebook_json.write(source / f"{name}.ipynb", layout.notebook(cells))
             for file, content in beside.items():
                 files.write(source / file, content)
         record.notebooks[f"{name}/{name}.ipynb"] = base
-        bases.write(folder.root, record)
+        merge_bases.write(folder.root, record)
     lines = _summary(name, places, wanted, stock)
     if name in catalogue.ids() and name not in (piece_id for _, piece_id in places):
         lines.append(f"Warning: the first word is the assignment's name, so the exercise {name} is not in it.")

@@ -20,7 +20,7 @@ from nnkit.teach import files
 from nnkit.teach.course.assignment import Assignment, folders, sources
 from nnkit.teach.course.config import course_directory, inside
 from nnkit.teach.grading.gradebook import Gradebook
-from nnkit.teach.handouts.proof import prepared
+from nnkit.teach.handouts.course_check import with_sealed_exercises
 from nnkit.teach.records import handins
 
 SILENT = logging.Logger("nbgrader, making a release", logging.CRITICAL)
@@ -76,7 +76,7 @@ class Folder:
 
     def publish(self, name: str) -> Assignment:
         """Do what `nbgrader generate_assignment` does, even if there are submissions."""
-        assignment = prepared(self.root, name)
+        assignment = with_sealed_exercises(self.root, name)
         with tempfile.TemporaryDirectory() as scratch:
             made = self._release(name, Path(scratch))
             try:

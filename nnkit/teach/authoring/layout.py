@@ -11,7 +11,7 @@ from nnkit.runtime.notebooks.statements import statements
 from nnkit.teach.authoring import lineage
 from nnkit.teach.authoring.pieces import Origin, Piece
 from nnkit.teach.authoring.threeway import starts_section
-from nnkit.teach.course import plain_notebook, totals
+from nnkit.teach.course import notebook_json, totals
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 STAR = " · ★ *one-hour core*"
@@ -26,7 +26,9 @@ def graded_cell(kind: str, grade_id: str, source: str, **marks: object) -> Json:
     """A cell with nbgrader's metadata. It is read-only unless `marks` says that it is a solution."""
     plain = {"schema_version": 3, "grade": False, "solution": False, "task": False, "locked": "solution" not in marks}
     metadata = {"nbgrader": plain | marks | {"grade_id": grade_id}}
-    return plain_notebook.bare([{"cell_type": kind, "id": grade_id, "metadata": metadata, "source": source}])[0]
+    return notebook_json.without_outputs([{"cell_type": kind, "id": grade_id, "metadata": metadata, "source": source}])[
+        0
+    ]
 
 
 def notebook(cells: list[Json]) -> Json:
@@ -76,7 +78,7 @@ def _about(name: str, origin: Origin, numbers: list[str]) -> str:
 
 
 def _numbered(piece: Piece, number: int) -> list[Json]:
-    cells = plain_notebook.bare(piece.cells)
+    cells = notebook_json.without_outputs(piece.cells)
     if not starts_section(cells[0]):
         cells.insert(0, text_cell(f"{slug(piece.id)}-heading", f"## {piece.id}"))
     text = cells[0]["source"].lstrip().replace(STAR, "")
@@ -111,7 +113,7 @@ def laid_out(title: str, chosen: list[tuple[str, Piece]], origins: dict[str, Ori
             numbers.setdefault(name, []).append(str(number))
             body += _numbered(piece, number)
         else:
-            body += plain_notebook.bare(piece.cells)
+            body += notebook_json.without_outputs(piece.cells)
     opening = [f"# {title}", *(_about(name, origins[name], each) for name, each in numbers.items())]
     cells = [
         text_cell(f"{OWN_TITLE}{slug(title)}", "\n\n".join(filter(None, opening))),
@@ -119,6 +121,6 @@ def laid_out(title: str, chosen: list[tuple[str, Piece]], origins: dict[str, Ori
         graded_cell("code", "setup", _setup([origins[name] for name in numbers])),
         *body,
     ]
-    totals.follow(cells, times=True)
+    totals.correct(cells, times=True)
     _identify(cells)
     return cells

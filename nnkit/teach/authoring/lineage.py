@@ -7,24 +7,24 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.cells import Json, cell_from
 from nnkit.teach.authoring.versions import facts
-from nnkit.teach.course import bases
-from nnkit.teach.course.bases import Base, Record
+from nnkit.teach.course import merge_bases
+from nnkit.teach.course.merge_bases import MergeBase, MergeBases
 
 PAST = Path(__file__).with_name("past")  # what a release that wrote no record would have written
 
 
 @cache
-def releases() -> list[Record]:
+def releases() -> list[MergeBases]:
     """The oldest comes first, and this one last."""
     past = [json.loads(gzip.decompress(path.read_bytes())) for path in sorted(PAST.glob("*.json.gz"))]
-    return [*map(bases.from_json, past), bases.shipped()]
+    return [*map(merge_bases.from_json, past), merge_bases.shipped()]
 
 
 def _answers(cells: list[Json]) -> set[str]:
     return {cell.grade_id for cell in map(cell_from, cells) if cell.answer}
 
 
-def _descends(key: str, cells: list[Json], base_key: str, base: Base) -> bool:
+def _descends(key: str, cells: list[Json], base_key: str, base: MergeBase) -> bool:
     """A notebook that only borrows some exercises has neither the file's name nor the title's cell."""
     ours, theirs = _answers(cells), _answers(base.cells)
     has_its_title = any(cell.get("id") == base.cells[0]["id"] for cell in cells)
@@ -33,7 +33,7 @@ def _descends(key: str, cells: list[Json], base_key: str, base: Base) -> bool:
     return bool(ours & theirs) and (has_its_title or has_its_name or is_nearly_it)
 
 
-def _fit(cells: list[Json], base: Base) -> int:
+def _fit(cells: list[Json], base: MergeBase) -> int:
     """The lines that the two share, less those that only the base has."""
     ours, theirs = (
         {line for cell in each for line in facts(cell)["source"].split("\n")} for each in (cells, base.cells)
@@ -41,7 +41,7 @@ def _fit(cells: list[Json], base: Base) -> int:
     return len(ours & theirs) - len(theirs - ours) // 4
 
 
-def base_of(key: str, cells: list[Json], record: Record) -> Base | None:
+def base_of(key: str, cells: list[Json], record: MergeBases) -> MergeBase | None:
     """None if the notebook is the instructor's own. `key` is "ASSIGNMENT/FILE"."""
     recorded = record.notebooks.get(key)
     if recorded and _answers(cells) & _answers(recorded.cells):
@@ -53,7 +53,7 @@ def base_of(key: str, cells: list[Json], record: Record) -> Base | None:
     return max(candidates, key=lambda base: _fit(cells, base), default=None)
 
 
-def offered(record: Record, found: list[Base]) -> list[str]:
+def offered(record: MergeBases, found: list[MergeBase]) -> list[str]:
     """The chapters that the course has been given, whether or not it still has them.
 
     Without a record, they are those of the earliest release that it has a worksheet from. A course with no worksheet of

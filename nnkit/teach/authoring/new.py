@@ -10,7 +10,7 @@ from nnkit.teach import files
 from nnkit.teach.authoring import layout, naming, pieces
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.layout import graded_cell, text_cell
-from nnkit.teach.course import plain_notebook, private
+from nnkit.teach.course import notebook_json, private_exercises
 
 SAMPLE = "softsign"
 TASK = r"""## Softsign
@@ -71,7 +71,7 @@ EXERCISE = Exercise(
 
 
 def _free_id(root: Path) -> str:
-    taken = {*private.load(root), *catalogue.ids(), *(path.stem for path in root.glob("private/*"))}
+    taken = {*private_exercises.load(root), *catalogue.ids(), *(path.stem for path in root.glob("private/*"))}
     ids = (SAMPLE if number == 1 else f"{SAMPLE}_{number}" for number in count(1))
     return next(each for each in ids if each not in taken)
 
@@ -102,7 +102,7 @@ def new(root: Path, name: str) -> tuple[Path, Path]:
         try:
             with folder.adding(name) as source:
                 files.write(declared, EXERCISE.replace(SAMPLE, exercise))
-                plain_notebook.write(source / f"{name}.ipynb", layout.notebook(_cells(name, exercise)))
+                notebook_json.write(source / f"{name}.ipynb", layout.notebook(_cells(name, exercise)))
         except BaseException:
             declared.unlink(missing_ok=True)
             raise

@@ -8,7 +8,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.authoring import lineage, pieces, threeway
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.pieces import Origin
-from nnkit.teach.course import bases, plain_notebook, totals
+from nnkit.teach.course import merge_bases, notebook_json, totals
 from nnkit.teach.tables.spelling import assignments_called, suggestion
 
 Place = tuple[str, str]  # the name of an origin, and the id of one of its pieces
@@ -47,16 +47,16 @@ class Shelf:
         self._ours = {base.chapter: base.cells for base in lineage.releases()[-1].notebooks.values()}
         self._shipped_ids = {name for origin in self.origins.values() for name in origin.pieces}
         if folder:
-            record = bases.read(folder.root)
+            record = merge_bases.read(folder.root)
             composed = {key.partition("/")[0] for key, base in record.notebooks.items() if base.wanted}
             for name, paths in sorted(folder.sources.items(), key=lambda source: source[0] in composed):
                 for path in paths:
                     try:
-                        self._take(Own(name, path, plain_notebook.read(path)["cells"]), record, len(paths))
+                        self._take(Own(name, path, notebook_json.read(path)["cells"]), record, len(paths))
                     except UserError as error:
                         self.unreadable.append(str(error))
 
-    def _take(self, own: Own, record: bases.Record, notebooks: int) -> None:
+    def _take(self, own: Own, record: merge_bases.MergeBases, notebooks: int) -> None:
         base = lineage.base_of(f"{own.name}/{own.path.name}", own.cells, record)
         if base and base.chapter in self._ours and (base.chapter == own.name or base.chapter not in self.own):
             name = base.chapter

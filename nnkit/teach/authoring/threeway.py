@@ -138,7 +138,7 @@ def merge(base: list[Json], own: list[Json], newer: list[Json], settled: Settled
     given = [*base, *own, *newer]
     base, own, newer = deepcopy(base), deepcopy(own), deepcopy(newer)
     originals = {id(copy): cell for copy, cell in zip([*base, *own, *newer], given)}
-    totals.follow(own)
+    totals.correct(own)
     times = not totals.has_own_times(own)
     for cells in (base, own, newer):
         totals.blank_out(cells, times=times)
@@ -173,5 +173,5 @@ def merge(base: list[Json], own: list[Json], newer: list[Json], settled: Settled
     for each in _woven(newer_row, base_row, are_own=False):
         if cell := (each.base if each in still_open else each.newer):
             result.base.append(originals[id(cell)])
-    totals.follow(_with_unique_ids(result.cells), times=times)
+    totals.correct(_with_unique_ids(result.cells), times=times)
     return result

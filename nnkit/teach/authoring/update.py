@@ -15,8 +15,8 @@ from nnkit.teach.authoring import compose, lineage, naming, threeway
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.threeway import Merge, Settled
 from nnkit.teach.authoring.versions import Fate
-from nnkit.teach.course import bases, plain_notebook, private
-from nnkit.teach.course.bases import Base
+from nnkit.teach.course import merge_bases, notebook_json, private_exercises
+from nnkit.teach.course.merge_bases import MergeBase
 from nnkit.teach.records import handins
 from nnkit.teach.tables.spelling import assignment_called
 
@@ -39,7 +39,7 @@ class _Sheet:
     key: str
     path: Path
     notebook: Json
-    base: Base
+    base: MergeBase
 
 
 def _describe(merge: Merge) -> list[str]:
@@ -61,7 +61,7 @@ class Update:
         self.folder, self.options = folder, options
         self.lines: list[str] = []
         self.has_failed = False
-        self._record = bases.read(folder.root)
+        self._record = merge_bases.read(folder.root)
         self._chapters = {base.chapter: (key, base) for key, base in lineage.releases()[-1].notebooks.items()}
         self._sheets: dict[str, list[_Sheet]] = {name: [] for name in folder.sources}
         self._unreadable: dict[str, UserError] = {}
@@ -76,7 +76,7 @@ class Update:
         self._merges: list[Merge] = []
 
     def _sheet(self, name: str, path: Path) -> _Sheet | None:
-        key, notebook = f"{name}/{path.name}", plain_notebook.read(path)
+        key, notebook = f"{name}/{path.name}", notebook_json.read(path)
         base = lineage.base_of(key, notebook["cells"], self._record)
         return _Sheet(key, path, notebook, base) if base else None
 
@@ -101,7 +101,7 @@ class Update:
         except UserError:
             return assignment_called(chapter, sorted({*self.folder.sources, *self._chapters}))
 
-    def _newer(self, base: Base) -> list[Json]:
+    def _newer(self, base: MergeBase) -> list[Json]:
         if not base.chapter:
             return compose.again(base)
         if base.chapter not in self._chapters:
@@ -141,7 +141,7 @@ class Update:
                     copies[sheet.path] = self._back_up(name, sheet.path)
                     if sheet.notebook.get("nbformat_minor", 0) < 5:  # older formats have no ids
                         merge.cells = [{key: cell[key] for key in cell if key != "id"} for cell in merge.cells]
-                    plain_notebook.write(sheet.path, sheet.notebook | {"cells": merge.cells})
+                    notebook_json.write(sheet.path, sheet.notebook | {"cells": merge.cells})
             if copies:
                 self.folder.publish(name)
         except BaseException:
@@ -152,7 +152,7 @@ class Update:
         for sheet, merge in merged:
             self._record.notebooks[sheet.key] = replace(sheet.base, cells=merge.base)
         if merged:
-            bases.write(self.folder.root, self._record)
+            merge_bases.write(self.folder.root, self._record)
         return list(copies.values())
 
     def _back_up(self, name: str, path: Path) -> Path:
@@ -164,7 +164,7 @@ class Update:
 
     def _add(self, name: str) -> None:
         key, base = self._chapters[name]
-        taken = [each for each in private.load(self.folder.root) if catalogue.chapter_of(each) == name]
+        taken = [each for each in private_exercises.load(self.folder.root) if catalogue.chapter_of(each) == name]
         clash = naming.clash(name, self.folder) or (taken and f"your private exercise {taken[0]} has one of its ids")
         if clash:
             self.lines.append(f"{name}: this new chapter is not added, since {clash}.")
@@ -174,7 +174,7 @@ class Update:
                 files.write(source / Path(key).name, (BUILT / "solutions" / key).read_bytes())
             self._record.notebooks[key] = base
             self._record.offered = sorted({*self._record.offered, name})
-            bases.write(self.folder.root, self._record)
+            merge_bases.write(self.folder.root, self._record)
         self.lines.append(f"{name}: a new chapter, which {'would be' if self.options.dry_run else 'is now'} added.")
 
     def _conclude(self) -> None:

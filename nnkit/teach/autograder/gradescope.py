@@ -14,22 +14,22 @@ from nnkit.runtime.notebooks.shipped import PACKAGE
 from nnkit.runtime.running.marking import mark
 from nnkit.runtime.running.task import TIMEOUT
 from nnkit.teach.autograder import container
-from nnkit.teach.course import materials, private
+from nnkit.teach.course import materials, private_exercises
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.autotests import CACHE
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.grading import submissions
 from nnkit.teach.grading.submissions import Submission
-from nnkit.teach.handouts.proof import prepared
+from nnkit.teach.handouts.course_check import with_sealed_exercises
 
 
 def pack(root: Path, chapter: str, output: Path) -> float:
     """The zip holds nnkit itself and the assignment's source, solutions included. Returns the automatic points."""
-    assignment = prepared(root, chapter)
+    assignment = with_sealed_exercises(root, chapter)
     root = assignment.root
     ours = [path for path in visible_files(PACKAGE) if "built" not in path.relative_to(PACKAGE).parts]
     ours += PACKAGE.rglob("__*__.py")
-    theirs = [*visible_files(assignment.source), *private.files(root)]
+    theirs = [*visible_files(assignment.source), *private_exercises.files(root)]
     theirs += [*root.glob("nbgrader_config.py"), *root.glob("autotests.yml"), *root.glob(f"{CACHE}/*.json")]
     theirs += assignment.source.parent.glob("*.ipynb")  # a header and a footer
     needs = [need for need in importlib.metadata.requires("nnkit-workbook") or [] if "extra ==" not in need]

@@ -20,7 +20,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import answer_names
 from nnkit.runtime.notebooks.shipped import PACKAGE, find_notebooks
 from nnkit.runtime.running.task import Task, seed_for
-from nnkit.teach.course import private, worksheet
+from nnkit.teach.course import private_exercises, worksheet
 from nnkit.teach.course.config import course_directory, not_a_course
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.records.handins import digest_of
@@ -85,7 +85,9 @@ class Assignment:
         except TooManyFiles as error:
             raise UserError(f"{self.source} cannot be used: {error}") from None
         checked = set[str]().union(*(sheet.checked for sheet in self.worksheets))
-        self.private = {name: exercise for name, exercise in private.load(self.root).items() if name in checked}
+        self.private = {
+            name: exercise for name, exercise in private_exercises.load(self.root).items() if name in checked
+        }
 
     @property
     def points(self) -> float:
@@ -128,13 +130,15 @@ class Assignment:
         if self.needs_torch and importlib.util.find_spec("torch") is None:
             raise UserError(f"Grading {self.name} needs PyTorch: run `pip install torch`.")
         own = {name: exercise for name, exercise in self.private.items() if name in sheet.checked}
-        sealed = {name: private.recorded(each, [seed_for(salt, name)], secret=True) for name, each in own.items()}
+        sealed = {
+            name: private_exercises.recorded(each, [seed_for(salt, name)], secret=True) for name, each in own.items()
+        }
         folders = tuple(str(folder.resolve()) for folder in (self.root, *hidden))
         return Task([], sheet.secret, self.files, timeout, folders, salt, sealed)
 
     @cached_property
     def _private_code(self) -> list[str]:
-        return [path.read_bytes().hex() for path in private.files(self.root)] if self.private else []
+        return [path.read_bytes().hex() for path in private_exercises.files(self.root)] if self.private else []
 
     @cached_property
     def _marking_digests(self) -> dict[str, str]:

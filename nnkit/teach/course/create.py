@@ -9,7 +9,7 @@ from pathlib import Path
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import BUILT, notebooks
 from nnkit.teach import files
-from nnkit.teach.course import adjustments, bases, database, policy
+from nnkit.teach.course import adjustments, database, merge_bases, policy
 
 CONFIG = """\
 from pathlib import Path
@@ -55,5 +55,5 @@ def init(folder: Path) -> list[str]:
     for name, text in ((policy.FILE, policy.TEMPLATE), (adjustments.FILE, adjustments.TEMPLATE)):
         if not (folder / name).exists():
             files.write(folder / name, text)
-    bases.write(folder, bases.shipped())
+    merge_bases.write(folder, merge_bases.shipped())
     return [path.parent.name for path in notebooks("solutions")]

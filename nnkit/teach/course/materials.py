@@ -10,7 +10,7 @@ from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
 from nnkit.checks.sealed import SUFFIX
-from nnkit.teach.course import public
+from nnkit.teach.course import student_version
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
 
@@ -42,7 +42,7 @@ def _secret_lines(sheet: Worksheet) -> list[list[str]]:
     found = []
     for cell, theirs in zip(sheet.source.cells, sheet.cells):
         shown = set(theirs.source.splitlines())
-        lines = [line for line in cell.source.splitlines() if line not in shown and not public.marker_in(line)]
+        lines = [line for line in cell.source.splitlines() if line not in shown and not student_version.marker_in(line)]
         found.append([line.strip() for line in lines if line.strip()])
     return found
 
@@ -136,7 +136,7 @@ def for_students(assignment: Assignment, include: tuple[str, ...] = ()) -> Mater
             waiting += found.kept_back
             found.kept_back = {}
     for name, content in contents.items():
-        if (name in found.sent or not _is_a_copy(name, assignment)) and public.marker_in(_text(content)):
+        if (name in found.sent or not _is_a_copy(name, assignment)) and student_version.marker_in(_text(content)):
             found.leaks.append(f"{name} would hold a solution. Take it out of source/, or put it in an answer cell.")
     return found
 

@@ -106,7 +106,7 @@ def _is_untouched(line: str, cell: Json, cells: list[Json]) -> bool:
     return fingerprint(line) in " ".join(written).split()
 
 
-def follow(cells: list[Json], *, times: bool = False) -> bool:
+def correct(cells: list[Json], *, times: bool = False) -> bool:
     """Correct the figures, and say whether any was wrong. With `times`, even an edited opening gets new times."""
     before = [cell["source"] for cell in cells]
     tasks = _tasks(cells)
@@ -127,7 +127,7 @@ def follow(cells: list[Json], *, times: bool = False) -> bool:
     return before != [cell["source"] for cell in cells]
 
 
-def unpaid(cells: list[Json]) -> list[Json]:
+def tasks_without_points(cells: list[Json]) -> list[Json]:
     """The cells that set a task which has no points left."""
     return [task.cell for task in _tasks(cells) if not task.points]
 
@@ -139,7 +139,7 @@ def has_own_times(cells: list[Json]) -> bool:
 
 
 def blank_out(cells: list[Json], *, times: bool) -> None:
-    """Put one value for all the figures that `follow` fills in, so that two versions differ only in their words."""
+    """Put one value for all the figures that `correct` fills in, so that two versions differ only in their words."""
     for task in _tasks(cells):
         if byline := BYLINE.search(task.cell["source"]):
             _rewrite(task.cell, byline[0], _priced(byline, 0))

@@ -12,7 +12,7 @@ from traitlets.config import Config
 
 from nnkit.runtime.notebooks.cells import Cell, cell_from
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.course import autotests, panel, public, totals
+from nnkit.teach.course import autotests, cell_errors, student_version, totals
 from nnkit.teach.course.config import inside
 
 
@@ -68,10 +68,10 @@ def _whole_source(path: Path, config: Config) -> nbformat.NotebookNode:
         raise UserError(f"{path} is in {language}, and nnkit runs only Python. Grade it with `nbgrader autograde`.")
     with inside(Path(config.CourseDirectory.root)):
         source, _ = preprocessors.IncludeHeaderFooter(config=config).preprocess(source, {})
-        if slips := panel.slips(source, config):
-            raise UserError("\n  ".join([f"{path} cannot be used.", *slips]))
+        if errors := cell_errors.find(source, config):
+            raise UserError("\n  ".join([f"{path} cannot be used.", *errors]))
         autotests.instantiate(source, path, config)
-    totals.follow(source.cells)
+    totals.correct(source.cells)
     return source
 
 
@@ -80,7 +80,7 @@ def load(path: Path, config: Config) -> Worksheet:
     try:
         source = _whole_source(path, config)
         full = _through(source, ["LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata"], config)
-        shown = public.notebook(_through(full, ["ClearHiddenTests", "ClearMarkScheme"], config))
+        shown = student_version.notebook(_through(full, ["ClearHiddenTests", "ClearMarkScheme"], config))
     except (RuntimeError, ValueError, nbformat.ValidationError) as error:
         raise UserError(f"{path} cannot be used: {error}") from None
     cells = [cell_from(cell) for cell in shown.cells]

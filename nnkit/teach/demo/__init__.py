@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nnkit.teach import files
 from nnkit.teach.course import create
-from nnkit.teach.demo import work
+from nnkit.teach.demo import notebooks
 
 CHAPTER, SIZE = "02-neuron", 30
 
@@ -42,9 +42,9 @@ def _roster() -> str:
 
 def _download(root: Path, week: Week) -> None:
     """A student whose upload was cut short sends the whole notebook by e-mail."""
-    sheet = work.Sheet(root, week.chapter)
+    sheet = notebooks.DemoWorksheet(root, week.chapter)
     with zipfile.ZipFile(root / week.download, "w", zipfile.ZIP_DEFLATED) as download:
-        for number, answers in enumerate(work.class_answers(week.chapter), start=1):
+        for number, answers in enumerate(notebooks.class_answers(week.chapter), start=1):
             notebook = sheet.filled(sheet.solved if number in week.copied_the_solutions else answers)
             if number in week.cut_short:
                 files.write(root / ATTACHMENT, notebook)

@@ -13,8 +13,8 @@ from nnkit.teach.files import short_path
 from nnkit.teach.grading import choosing, enrolment, submitted
 from nnkit.teach.grading.books import Books
 from nnkit.teach.lms import archives, plain, systems
+from nnkit.teach.lms.interface import File, Lms, Owner
 from nnkit.teach.lms.roster import Roster
-from nnkit.teach.lms.system import File, Lms, Owner
 from nnkit.teach.records.handins import TIMESTAMP, HandIn, file_digest
 from nnkit.teach.records.people import Person
 

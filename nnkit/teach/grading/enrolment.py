@@ -4,13 +4,13 @@ from collections import defaultdict
 
 from nnkit.teach.grading.books import Books
 from nnkit.teach.lms import plain, roster
+from nnkit.teach.lms.interface import Owner
 from nnkit.teach.lms.roster import Roster
-from nnkit.teach.lms.system import Owner
 from nnkit.teach.records.people import People, Person
 from nnkit.teach.tables.names import key
 
 
-def _ids(row: roster.Person, listing: Roster) -> list[str]:
+def _ids(row: roster.RosterRow, listing: Roster) -> list[str]:
     """The ids that mean this row and no other. Moodle's identifier holds for one assignment only."""
     lasting = (value for title, value in row.ids.items() if title != "identifier")
     return [value.lstrip("#") for value in lasting if listing.find(value) == [row]]

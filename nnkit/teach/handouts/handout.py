@@ -11,7 +11,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.originals import HANDOUT
 from nnkit.runtime.notebooks.shipped import START_PAGE
 from nnkit.teach import files
-from nnkit.teach.course import materials, public
+from nnkit.teach.course import materials, student_version
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.handouts import lectures
@@ -82,7 +82,9 @@ def contents(
         else:
             text = _standalone_worksheet(sheet, beside, solutions) if alone else _worksheet(sheet, solutions)
             found.sent[name] = text.encode()
-            found.leaks += [f"{name}: {leak}" for leak in public.leaks(sheet.source, sheet.shown, assignment.config)]
+            found.leaks += [
+                f"{name}: {leak}" for leak in student_version.leaks(sheet.source, sheet.shown, assignment.config)
+            ]
     return found
 
 

@@ -7,8 +7,8 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from nnkit.teach.lms.roster import IDS, Column, Roster, people
-from nnkit.teach.lms.system import Download, File, Lms, Owner
+from nnkit.teach.lms.interface import Download, File, Lms, Owner
+from nnkit.teach.lms.roster import IDS, Column, Roster, student_rows
 from nnkit.teach.tables.numbers import NUMBER
 from nnkit.teach.tables.table import Table
 
@@ -52,7 +52,7 @@ def roster(table: Table) -> Roster | None:
         if parts := ASSIGNMENT.fullmatch(title):
             maximum = MAXIMUM.search(title)
             columns.append(Column(index, title, parts["name"], maximum[1] if maximum else ""))
-    return Roster(table, people(table, table.body, IDS), columns) if columns else None
+    return Roster(table, student_rows(table, table.body, IDS), columns) if columns else None
 
 
 LMS = Lms("Blackboard", files, roster=roster)

@@ -9,8 +9,8 @@ from datetime import datetime
 import dateutil.parser
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.lms.roster import IDS, Column, Roster, people, unknown_columns
-from nnkit.teach.lms.system import Download, File, Lms, Owner
+from nnkit.teach.lms.interface import Download, File, Lms, Owner
+from nnkit.teach.lms.roster import IDS, Column, Roster, student_rows, unknown_columns
 from nnkit.teach.tables.numbers import NUMBER
 from nnkit.teach.tables.table import Table
 
@@ -52,7 +52,7 @@ def roster(table: Table) -> Roster | None:
     if not columns and "orgdefinedid" not in table.columns:
         return None
     columns = columns or unknown_columns(table, ID_TITLES)
-    return Roster(table, people(table, table.body, ID_TITLES), columns, ID_TITLES, by_name=True)
+    return Roster(table, student_rows(table, table.body, ID_TITLES), columns, ID_TITLES, by_name=True)
 
 
 LMS = Lms("Brightspace", files, id_titles=ID_TITLES, roster=roster)

@@ -16,9 +16,9 @@ from pathlib import PurePosixPath
 from bs4 import BeautifulSoup
 
 from nnkit.runtime.notebooks.cells import Json
+from nnkit.teach.lms.interface import Download, File, Lms, Owner, listed, owner_from
 from nnkit.teach.lms.plain import is_work
-from nnkit.teach.lms.roster import IDS, Column, Importer, Person, Roster, people, unknown_columns
-from nnkit.teach.lms.system import Download, File, Lms, Owner, listed, owner_from
+from nnkit.teach.lms.roster import IDS, Column, Roster, RosterRow, UploadRules, student_rows, unknown_columns
 from nnkit.teach.tables.names import key, name_key, words
 from nnkit.teach.tables.table import Table
 
@@ -33,7 +33,7 @@ REPEAT = re.compile(r"-(?:[1-9]\d?|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(
 ASSIGNMENT = re.compile(r"(?P<name>.*?) ?\(\d+\)")  # Homework 1 (9021)
 ID_TITLES = ("id", "sis login id", "username", "email address", "email", "sis user id", *IDS[4:])
 STUDENT_TITLES = ("student", "lastname", "firstname", *ID_TITLES, "integration id", "root account", "section")
-IMPORTER = Importer(keeps_only=STUDENT_TITLES)
+UPLOAD_RULES = UploadRules(keeps_only=STUDENT_TITLES)
 
 
 def _file(path: str, name: str) -> File | None:
@@ -82,7 +82,7 @@ def files(download: Download) -> list[File]:
     return found
 
 
-def _is_named(label: str, person: Person) -> bool:
+def _is_named(label: str, person: RosterRow) -> bool:
     """Canvas runs the parts of a name together, in an order that depends on its settings."""
     return sorted(name_key(label)) == sorted(name_key(person.name))
 
@@ -151,7 +151,7 @@ def _bears_another_name(file: File, roster: Roster) -> bool:
     return bool(parts) and not any(part in name_key(file.label) for part in parts)
 
 
-def _given_name_first(person: Person) -> Person:
+def _given_name_first(person: RosterRow) -> RosterRow:
     if person.name.count(", ") != 1:
         return person
     family, given = person.name.split(", ")
@@ -172,10 +172,10 @@ def roster(table: Table) -> Roster | None:
     if points is not None:
         columns = [replace(column, maximum=table.get(points, column.index), maximum_row=points) for column in columns]
     rows = [row for row in table.body if row != points]
-    students = [_given_name_first(person) for person in people(table, rows, ID_TITLES)]
+    students = [_given_name_first(person) for person in student_rows(table, rows, ID_TITLES)]
     if is_an_export and any(key(person.id).isdigit() for person in students):
         students = [person for person in students if person.ids]  # a row of sums, in any language, has no id
-    return Roster(table, students, columns, ID_TITLES, importer=IMPORTER if is_an_export else Importer())
+    return Roster(table, students, columns, ID_TITLES, upload_rules=UPLOAD_RULES if is_an_export else UploadRules())
 
 
 def feedback_name(path: str) -> str | None:

@@ -7,8 +7,8 @@ import dateutil.parser
 import yaml
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.lms.roster import IDS, Column, Roster, people
-from nnkit.teach.lms.system import Download, File, Lms, Owner
+from nnkit.teach.lms.interface import Download, File, Lms, Owner
+from nnkit.teach.lms.roster import IDS, Column, Roster, student_rows
 from nnkit.teach.tables.names import key
 from nnkit.teach.tables.numbers import repeated
 from nnkit.teach.tables.table import Table
@@ -40,7 +40,7 @@ def files(download: Download) -> list[File]:
 
 def roster(table: Table) -> Roster | None:
     """Each assignment's maximum is in a column of its own, such as `Homework 1 - Max Points`."""
-    students, columns = people(table, table.body, IDS), []
+    students, columns = student_rows(table, table.body, IDS), []
     for index, title in enumerate(table.titles):
         maximum = table.columns.get(key(f"{title} - Max Points"))
         if maximum is not None:

@@ -8,8 +8,8 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from nnkit.teach.lms.roster import IDS, Column, Importer, Person, Roster, people, unknown_columns
-from nnkit.teach.lms.system import Download, File, Lms, Owner, for_group, listed
+from nnkit.teach.lms.interface import Download, File, Lms, Owner, for_group, listed
+from nnkit.teach.lms.roster import IDS, Column, Roster, RosterRow, UploadRules, student_rows, unknown_columns
 from nnkit.teach.tables.names import key, name_key, words
 from nnkit.teach.tables.numbers import NUMBER, repeated
 from nnkit.teach.tables.table import Table
@@ -20,7 +20,7 @@ PARTICIPANT = re.compile(r"(?P<word>[^\d@]+?)(?P<number>\d+)")  # Participant 55
 HIDDEN = ("participant", "participante", "partecipante", "teilnehmerin", "partaidea", "участник")
 EXPORTED = re.compile(r"(?:[^:]+: )?(?P<name>.+) \(real\)", re.I)  # Assignment: Homework 1 (Real)
 ID_TITLES = (*IDS, "identifier as written")
-IMPORTER = Importer(
+UPLOAD_RULES = UploadRules(
     refuses_extra_credit=True,
     advice="Moodle skips a student who was graded there after this worksheet was downloaded. To upload a second time, "
     "start from a new worksheet, or let the upload update records that were modified more recently in Moodle.",
@@ -54,7 +54,7 @@ def files(download: Download) -> list[File]:
     return found
 
 
-def _could_be(label: str, person: Person) -> bool:
+def _could_be(label: str, person: RosterRow) -> bool:
     """A site may put the family name first, or add a username or a group. A hidden name could be anybody's."""
     ours, theirs = set(words(label.replace("-", " "))), set(words(person.name.replace("-", " ")))
     return ours <= theirs or theirs <= ours
@@ -125,7 +125,7 @@ def _is_worksheet(table: Table, word: str, maximum: int | None) -> bool:
     return word in HIDDEN or (len(bracketed) > 1 and not table.columns.keys() & {"name", "student", "username"})
 
 
-def _student(person: Person, number: str, table: Table) -> Person:
+def _student(person: RosterRow, number: str, table: Table) -> RosterRow:
     ids = person.ids | {"identifier": _participant(number), "identifier as written": person.ids["identifier"]}
     may_change = table.columns.get("grade can be changed")
     is_locked = may_change is not None and key(table.get(person.row, may_change)) == "no"
@@ -161,9 +161,9 @@ def _worksheet(table: Table) -> Roster | None:
     else:
         stated = "" if maximum is None else repeated([table.get(row, maximum) for row in rows])
         columns = [Column(grade, table.titles[grade], table.titles[grade], stated)]
-    found = people(table, rows, IDS, _places(table, identifier, grade, rows[0]))
+    found = student_rows(table, rows, IDS, _places(table, identifier, grade, rows[0]))
     students = [_student(person, participants[person.row]["number"], table) for person in found]
-    return Roster(table, students, columns, ID_TITLES, by_name=True, importer=IMPORTER)
+    return Roster(table, students, columns, ID_TITLES, by_name=True, upload_rules=UPLOAD_RULES)
 
 
 def _gradebook(table: Table) -> Roster | None:
@@ -173,7 +173,7 @@ def _gradebook(table: Table) -> Roster | None:
         parts = EXPORTED.fullmatch(title)
         if parts and not key(parts["name"]).endswith(" total"):
             columns.append(Column(index, title, parts["name"]))
-    return Roster(table, people(table, table.body, IDS), columns, by_name=True) if columns else None
+    return Roster(table, student_rows(table, table.body, IDS), columns, by_name=True) if columns else None
 
 
 def roster(table: Table) -> Roster | None:

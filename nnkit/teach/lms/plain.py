@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from nnkit.teach.lms.roster import IDS, Roster, people, unknown_columns
-from nnkit.teach.lms.system import Download, File, Lms, Owner, for_group
+from nnkit.teach.lms.interface import Download, File, Lms, Owner, for_group
+from nnkit.teach.lms.roster import IDS, Roster, student_rows, unknown_columns
 from nnkit.teach.tables.table import Table
 
 # A date, a version or a copy's number, at the end of a name
@@ -39,7 +39,7 @@ def identify(file: File, roster: Roster) -> File:
 
 
 def roster(table: Table) -> Roster:
-    return Roster(table, people(table, table.body, IDS), unknown_columns(table, IDS))
+    return Roster(table, student_rows(table, table.body, IDS), unknown_columns(table, IDS))
 
 
 LMS = Lms("plain", files, identify=identify, roster=roster)

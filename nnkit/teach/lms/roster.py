@@ -30,7 +30,7 @@ PRETEND = re.compile(r"test student|student,? test|.*_previewuser|(?:zz)?demo[ .
 
 
 @dataclass(frozen=True)
-class Person:
+class RosterRow:
     """A student's row."""
 
     row: int
@@ -57,7 +57,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Importer:
+class UploadRules:
     """What an upload must allow for in the LMS that will read it."""
 
     keeps_only: tuple[str, ...] = ()  # if it would apply every column: the titles of those that are safe to send
@@ -68,23 +68,23 @@ class Importer:
 @dataclass(frozen=True)
 class Roster:
     table: Table
-    people: list[Person]
+    people: list[RosterRow]
     columns: list[Column]
     id_titles: tuple[str, ...] = IDS
     by_name: bool = False  # do this LMS's downloads know students by name alone?
-    importer: Importer = field(default_factory=Importer)
+    upload_rules: UploadRules = field(default_factory=UploadRules)
 
     @cached_property
-    def _by_id(self) -> list[dict[str, list[Person]]]:
+    def _by_id(self) -> list[dict[str, list[RosterRow]]]:
         """The people by each kind of id, the surest first."""
-        by_title: dict[str, dict[str, list[Person]]] = {title: defaultdict(list) for title in self.id_titles}
+        by_title: dict[str, dict[str, list[RosterRow]]] = {title: defaultdict(list) for title in self.id_titles}
         for person in self.people:
             for title, value in person.ids.items():
                 by_title[title][key(value)].append(person)
         return list(by_title.values())
 
     @cached_property
-    def _by_name(self) -> dict[tuple[str, ...], list[Person]]:
+    def _by_name(self) -> dict[tuple[str, ...], list[RosterRow]]:
         index = defaultdict(list)
         for person in self.people:
             if words(person.name):
@@ -92,21 +92,21 @@ class Roster:
         return index
 
     @cached_property
-    def _by_group(self) -> dict[str, list[Person]]:
+    def _by_group(self) -> dict[str, list[RosterRow]]:
         index = defaultdict(list)
         for person in self.people:
             if name_key(person.group):
                 index[name_key(person.group)].append(person)
         return index
 
-    def find(self, student: str) -> list[Person]:
+    def find(self, student: str) -> list[RosterRow]:
         """The people whom an id or a name could mean, by the surest column that knows it."""
         for index in self._by_id:
             if student and key(student) in index:
                 return index[key(student)]
         return self._by_name.get(words(student), [])
 
-    def members(self, group: str) -> list[Person]:
+    def members(self, group: str) -> list[RosterRow]:
         """The people in the group of this name. Two groups whose names differ only in punctuation have none."""
         found = self._by_group.get(name_key(group), [])
         return found if len({key(person.group) for person in found}) == 1 else []
@@ -128,9 +128,9 @@ def _is_summary(cells: list[str]) -> bool:
     return len(filled) == 1 and (len(cells) > 1 or filled == ["mean"])
 
 
-def people(
+def student_rows(
     table: Table, rows: Iterable[int], id_titles: tuple[str, ...], columns: dict[str, int] | None = None
-) -> list[Person]:
+) -> list[RosterRow]:
     """Those of the rows that are a student's. `columns` says where each title is, if the table's own titles do not."""
     columns = columns or table.columns
     identifying = [title for title in (*id_titles, *NAMES, *GIVEN_NAMES, *FAMILY_NAMES) if title in columns]
@@ -139,7 +139,7 @@ def people(
         fields = {title: table.get(row, column) for title, column in columns.items()}
         name = _first(fields, NAMES) or f"{_first(fields, GIVEN_NAMES)} {_first(fields, FAMILY_NAMES)}".strip()
         ids = {title: fields[title] for title in id_titles if fields.get(title)}
-        person = Person(row, name, ids, _first(fields, GROUPS))
+        person = RosterRow(row, name, ids, _first(fields, GROUPS))
         is_pretend = any(PRETEND.fullmatch(key(text)) for text in (name, *ids.values()))
         is_summary = _is_summary([fields[title] for title in identifying])
         if name_key(person.id) and not is_pretend and not is_summary and table.values(row) != titles:

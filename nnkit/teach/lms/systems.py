@@ -8,8 +8,8 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.lms import canvas, plain
+from nnkit.teach.lms.interface import Download, File, Lms, listed
 from nnkit.teach.lms.roster import IDS, NAMES, Roster
-from nnkit.teach.lms.system import Download, File, Lms, listed
 from nnkit.teach.tables import table
 from nnkit.teach.tables.names import key
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.lms.roster import Column, Person, Roster
+from nnkit.teach.lms.roster import Column, Roster, RosterRow
 from nnkit.teach.tables import numbers
 from nnkit.teach.tables.names import key
 
@@ -103,7 +103,7 @@ def _decimal_point(roster: Roster, column: Column) -> str:
     return "," if roster.table.separator == ";" else "."
 
 
-def _rows_of(mark: FinalMark, roster: Roster) -> list[Person]:
+def _rows_of(mark: FinalMark, roster: Roster) -> list[RosterRow]:
     """The people whom a mark could belong to, by the first of its ids that the roster knows."""
     for student in (mark.student, *mark.ids):
         if found := roster.find(student):
@@ -111,7 +111,7 @@ def _rows_of(mark: FinalMark, roster: Roster) -> list[Person]:
     return []
 
 
-def _why_left(person: Person, theirs: list[FinalMark], entered: str) -> str:
+def _why_left(person: RosterRow, theirs: list[FinalMark], entered: str) -> str:
     """Why a row is not filled in, if it is not. `entered` is what its cell holds now."""
     if key(entered) in EXCUSED or any(mark.excused for mark in theirs):
         return "Excused"
@@ -126,7 +126,7 @@ def _why_left(person: Person, theirs: list[FinalMark], entered: str) -> str:
 
 def _drop_other_columns(roster: Roster, column: Column) -> list[str]:
     """Leave out what the LMS would apply over newer marks, and return a summary's lines."""
-    safe = roster.importer.keeps_only
+    safe = roster.upload_rules.keeps_only
     titles = roster.table.titles
     kept = [i for i, title in enumerate(titles) if i == column.index or key(title) in safe or not title]
     if not safe or len(kept) == len(titles):
@@ -165,7 +165,7 @@ def fill(
     stated = numbers.read(column.maximum)
     if column.maximum_row is not None and numbers.UNCLEAR.fullmatch(column.maximum):
         roster.table.set(column.maximum_row, column.index, numbers.write(maximum, point))  # Canvas reads 1,000 as 1
-    ceiling = (stated or maximum) if roster.importer.refuses_extra_credit else math.inf
+    ceiling = (stated or maximum) if roster.upload_rules.refuses_extra_credit else math.inf
     filled, capped = 0, []
     for person in roster.people:
         theirs, name = by_row[person.row], person.name or person.id
@@ -187,6 +187,6 @@ def fill(
         lines.append(f"Entered as {ceiling:g}, since the LMS skips a mark above the maximum: {', '.join(capped)}")
     if not all_columns:
         lines += _drop_other_columns(roster, column)
-    if roster.importer.advice and filled:
-        lines.append(roster.importer.advice)
+    if roster.upload_rules.advice and filled:
+        lines.append(roster.upload_rules.advice)
     return Filled(filled, lines)

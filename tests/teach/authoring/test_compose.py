@@ -13,10 +13,10 @@ from nnkit.teach.authoring import layout, shelf
 from nnkit.teach.authoring.compose import compose, listing
 from nnkit.teach.authoring.new import new
 from nnkit.teach.authoring.update import Options, update
-from nnkit.teach.course import plain_notebook
+from nnkit.teach.course import notebook_json
 from nnkit.teach.grading.submissions import _original
 from nnkit.teach.handouts import handout
-from nnkit.teach.handouts.proof import prepared, prove
+from nnkit.teach.handouts.course_check import check_assignments, with_sealed_exercises
 from nnkit.teach.tables.spelling import assignments_called
 from tests.teach.authoring.editing import contents, named, set_points, text_of, without
 from tests.teach.course import sources
@@ -48,16 +48,16 @@ def test_all_the_tasks_fit_on_one_worksheet():
 
 
 def test_a_composed_and_a_new_assignment_are_sound_and_can_be_handed_out(course):
-    edited = plain_notebook.read(course.source)
+    edited = notebook_json.read(course.source)
     edited["cells"] = without(edited["cells"], "the-neuron-1", "neuron", "neuron_check")
     set_points(edited["cells"], "relu_check", 5)
-    plain_notebook.write(course.source, edited)
+    notebook_json.write(course.source, edited)
     new(course.root, "week-1")
     said = compose(course.root, "quiz", ("softmax", "softsign,", "never_settles", "relu"))
     assert "  perceptron, 3 points (brought along for the Experiment)" in said
-    assert [str(proof) for proof in prove(course.root, ("quiz",), 30)] == ["quiz: sound, 19 points"]
+    assert [str(proof) for proof in check_assignments(course.root, ("quiz",), 30)] == ["quiz: sound, 19 points"]
 
-    quiz = prepared(course.root, "quiz")
+    quiz = with_sealed_exercises(course.root, "quiz")
     handout.write([quiz], course.root / "h.zip", solutions=False)
     with zipfile.ZipFile(course.root / "h.zip") as packed:
         assert {"lectures/02-neuron.ipynb", "lectures/04-deep-forward.ipynb"} < set(packed.namelist())
@@ -74,7 +74,7 @@ def test_part_of_a_chapter_is_not_taken_for_the_chapter(course):
     cells = read(released)
     assert originals.original(released, cells) is None
     with_a_helper = [*cells, Cell("def tanh(t): ...")]
-    part = prepared(course.root, "part")
+    part = with_sealed_exercises(course.root, "part")
     assert _original(released, with_a_helper, part).name == "part.ipynb"
     assert _original(released, read(course.source), part) == course.source
 
@@ -87,7 +87,7 @@ def test_a_plain_nbgrader_task_brings_its_code_and_files(course):
     assert any(line.startswith("  scaled ") for line in listing(course.root))
     compose(course.root, "mixed", ("relu", "hw/scaled"))
     assert set(contents(course.root / "source/mixed")) == {"mixed.ipynb", "scale.txt"}
-    mixed = plain_notebook.read(course.root / "source/mixed/mixed.ipynb")["cells"]
+    mixed = notebook_json.read(course.root / "source/mixed/mixed.ipynb")["cells"]
     assert "def double" not in text_of(mixed) and given["source"] in text_of(mixed)
     assert named(mixed, "scaled-heading")["source"] == "## 2. scaled"
 

@@ -7,14 +7,14 @@ from nbgrader.api import Gradebook
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.authoring.update import Options, update
-from nnkit.teach.course import bases, plain_notebook
+from nnkit.teach.course import merge_bases, notebook_json
 from tests.teach.authoring.editing import NEURON, contents, first_release, named, set_points, text_of, today
 
 GRADED = Path(__file__).parents[2] / "releases/v1/graded-course.zip"
 
 
 def put(root, key, cells):
-    plain_notebook.write(root / "source" / key, {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+    notebook_json.write(root / "source" / key, {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
 
 
 def test_a_course_of_the_first_release_is_updated_once_and_gets_only_the_new_chapters(course):
@@ -58,26 +58,26 @@ def test_a_graded_assignment_waits_until_it_is_asked_for_and_keeps_its_marks(tmp
     assert "left alone" in update(root, ("02",), Options()).lines[0]
     assert contents(root) == before
     assert not update(root, ("02",), Options(graded=True)).has_failed
-    assert text_of(plain_notebook.read(root / "source" / NEURON)["cells"]) == text_of(today())
+    assert text_of(notebook_json.read(root / "source" / NEURON)["cells"]) == text_of(today())
     assert any(marks.values()) and scores() == marks
 
 
 def test_the_recorded_original_is_the_base_and_a_failure_changes_nothing(course):
-    record, old = bases.shipped(), today()
+    record, old = merge_bases.shipped(), today()
     named(old, "relu-1")["source"] += "\n\nA slip that nnkit has since mended."
-    record.notebooks[NEURON] = bases.Base(old, "02-neuron")
-    bases.write(course.root, record)
+    record.notebooks[NEURON] = merge_bases.MergeBase(old, "02-neuron")
+    merge_bases.write(course.root, record)
     put(course.root, NEURON, [*old, named(old, "relu_check") | {"id": "pasted"}])
     before = contents(course.root)
     run = update(course.root, ("02",), Options())
     assert run.has_failed and "same ID" in run.lines[0] and contents(course.root) == before
     put(course.root, NEURON, old)
     update(course.root, ("02",), Options())
-    assert plain_notebook.read(course.source)["cells"] == today()
+    assert notebook_json.read(course.source)["cells"] == today()
 
 
 @pytest.mark.parametrize(("text", "cause"), [("{", "damaged"), ("[]", "damaged"), ('{"version": 99}', "newer nnkit")])
 def test_a_record_that_cannot_be_read_is_refused(tmp_path, text, cause):
-    (tmp_path / bases.FILE).write_text(text)
+    (tmp_path / merge_bases.FILE).write_text(text)
     with pytest.raises(UserError, match=cause):
-        bases.read(tmp_path)
+        merge_bases.read(tmp_path)

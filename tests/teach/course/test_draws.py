@@ -6,7 +6,8 @@ import pytest
 from nnkit.checks import Exercise, Mistake, Part, judge, observe
 from nnkit.checks.sealed import unseal
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.course import draws, private
+from nnkit.teach.course import private_exercises
+from nnkit.teach.course.private_exercises import draws
 
 NO_SIGN = Mistake("no_sign", "Negative numbers stay negative.", lambda x: x)
 
@@ -54,12 +55,12 @@ def test_a_reference_that_fails_on_a_rare_draw_is_found():
 def test_no_recorded_draw_lets_a_mistake_pass(cases):
     exercise = size(cases)
     assert any(passes(exercise, seed) for seed in range(8))
-    for_students = private.recorded(exercise, range(8))
+    for_students = private_exercises.recorded(exercise, range(8))
     assert len({str(draw) for draw in for_students["draws"]}) == 8
     assert not any(passes(unseal(for_students), seed) for seed in range(60))
-    assert not any(passes(unseal(private.recorded(exercise, [secret])), 0) for secret in range(20))
+    assert not any(passes(unseal(private_exercises.recorded(exercise, [secret])), 0) for secret in range(20))
 
 
 def test_a_mistake_that_no_draw_exposes_is_refused():
     with pytest.raises(UserError, match="no_sign can pass"):
-        private.recorded(size(lacking(1)), [0])
+        private_exercises.recorded(size(lacking(1)), [0])

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from nnkit.checks.unpacking import unpack
-from nnkit.teach.course.modules import Folder
-from nnkit.teach.course.packing import GivenAway, Packer
+from nnkit.teach.course.private_exercises.importer import FolderImporter
+from nnkit.teach.course.private_exercises.packing import GivenAway, Packer
 
 HELPERS = '''
 SCALE = 3
@@ -60,7 +60,7 @@ def loaded(tmp_path, source):
     files = {"own.py": source, "helpers.py": HELPERS, "tools/more.py": "from helpers import *", "k.txt": "3"}
     for name, text in files.items():
         (folder / name).write_text(text)
-    return Folder(folder).module("own")
+    return FolderImporter(folder).module("own")
 
 
 @pytest.mark.parametrize("way", WAYS)

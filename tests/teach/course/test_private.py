@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 import nnkit
-from benchmarks import private_exercises
+from benchmarks import private_exercises as benchmark
 from nnkit.checks import NotJudgedHere, history, pictures, sealed
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.running import wire
@@ -16,9 +16,10 @@ from nnkit.runtime.running.errors import NotJudged
 from nnkit.runtime.running.marking import mark
 from nnkit.runtime.running.session import Session
 from nnkit.student import progress, tutor
-from nnkit.teach.course import draws, private
+from nnkit.teach.course import private_exercises
 from nnkit.teach.course.assignment import Assignment
-from nnkit.teach.handouts import proof
+from nnkit.teach.course.private_exercises import draws
+from nnkit.teach.handouts import course_check
 from tests.teach.course import sources
 from tools.solutions import as_a_cell
 from tools.sources import ROOT
@@ -71,7 +72,7 @@ WRONG = "def across(v):\n    return np.array([v[1], -2 * v[0]])"
 @pytest.fixture(autouse=True)
 def few_draws(monkeypatch):
     monkeypatch.setattr(draws, "TRIES", 3)
-    monkeypatch.setattr(proof, "DRAWS", 3)
+    monkeypatch.setattr(course_check, "DRAWS", 3)
     history.attempts.clear()
     tutor._asked.clear()
 
@@ -90,7 +91,7 @@ def write(root, across=ACROSS, own=OWN):
 
 @pytest.fixture
 def handed_out(tmp_path, monkeypatch):
-    assignment = proof.prepared(write(tmp_path), "hw")
+    assignment = course_check.with_sealed_exercises(write(tmp_path), "hw")
     monkeypatch.chdir(assignment.source)
     return assignment
 
@@ -112,8 +113,8 @@ def graded(assignment, **answers):
 
 @pytest.mark.parametrize("name", ["neuron", "descend", "hat", "shuffle_together"])
 def test_one_of_ours_can_be_private(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(proof, "mark", lambda task: mark(replace(task, hidden=())))  # which needs no new forker
-    found = private_exercises.examine(name, tmp_path)
+    monkeypatch.setattr(course_check, "mark", lambda task: mark(replace(task, hidden=())))  # which needs no new forker
+    found = benchmark.examine(name, tmp_path)
     assert not found.faults and found.at_home["mistake", "named"] >= 3
 
 
@@ -148,7 +149,7 @@ def test_without_its_judge_a_check_neither_passes_nor_fails_an_answer_that_it_do
 
 def test_one_hint_needs_no_list(tmp_path):
     root = write(tmp_path, own=OWN.replace('["First hint.", "Second hint."]', '"The only hint."'))
-    assert list(private.load(root)["total"].hints) == ["The only hint."]
+    assert list(private_exercises.load(root)["total"].hints) == ["The only hint."]
 
 
 def test_a_students_own_trial_says_what_waits_for_grading(handed_out):
@@ -162,12 +163,14 @@ def test_a_students_own_trial_says_what_waits_for_grading(handed_out):
 
 def test_a_public_judge_decides_at_home_unless_it_uses_the_reference(tmp_path, monkeypatch):
     public = ACROSS.replace("judge=judge", "judge=judge, public_judge=True")
-    monkeypatch.chdir(proof.prepared(write(tmp_path, public), "hw").source)
+    monkeypatch.chdir(course_check.with_sealed_exercises(write(tmp_path, public), "hw").source)
     nnkit.check("across", defined(OTHER_WAY))
     assert history.attempts["across"].failure is None
     with pytest.raises(nnkit.CheckFailed, match="not at right angles"):
         nnkit.check("across", defined(WRONG))
-    (found,) = proof.prove(write(tmp_path, public.replace("np.any(result)", "np.any(result * across(v))")), (), 30)
+    (found,) = course_check.check_assignments(
+        write(tmp_path, public.replace("np.any(result)", "np.any(result * across(v))")), (), 30
+    )
     assert "its public judge uses the reference" in found.faults[0]
 
 
@@ -217,7 +220,7 @@ def test_a_judge_that_breaks_gives_no_mark(tmp_path, slip, said):
     ],
 )
 def test_what_cannot_work_is_refused_with_its_cause(tmp_path, old, new, said):
-    (found,) = proof.prove(write(tmp_path, own=OWN.replace(old, new)), (), 30)
+    (found,) = course_check.check_assignments(write(tmp_path, own=OWN.replace(old, new)), (), 30)
     assert said in found.faults[0]
 
 

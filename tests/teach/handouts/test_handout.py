@@ -9,7 +9,7 @@ from nbgrader.utils import compute_checksum
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.handouts import handout
-from nnkit.teach.handouts.proof import prepared
+from nnkit.teach.handouts.course_check import with_sealed_exercises
 from tests.teach.course import sources
 from tests.teach.course.sources import cell, text
 
@@ -18,7 +18,7 @@ HIDDEN = "assert True\n### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS"
 
 def handed_out(root, *include):
     """The zip's files by name, and what the command says."""
-    lines = handout.write([prepared(root, "hw")], root / "out.zip", solutions=False, include=include)
+    lines = handout.write([with_sealed_exercises(root, "hw")], root / "out.zip", solutions=False, include=include)
     with zipfile.ZipFile(root / "out.zip") as packed:
         files = {name.removeprefix("exercises/hw/"): packed.read(name).decode() for name in packed.namelist()}
     assert "nnkit start" in files.pop("START-HERE.txt")

@@ -21,7 +21,7 @@ from nnkit.student.check import check_sheet
 from nnkit.student.restore import restore
 from nnkit.student.start import copy_out
 from nnkit.teach.handouts import handout
-from nnkit.teach.handouts.proof import prepared
+from nnkit.teach.handouts.course_check import with_sealed_exercises
 from nnkit.teach.handouts.standalone import package
 from tests.teach.course import sources
 from tests.teach.course.test_own_course import CHECK, PRIVATE, RIGHT, SQUARED, change
@@ -40,7 +40,7 @@ assert found is None or found.origin is None  # an editable install leaves a fol
 
 
 def unzipped(root, chapter, folder, **options):
-    handout.write([prepared(root, chapter)], root / "out.zip", **({"solutions": False} | options))
+    handout.write([with_sealed_exercises(root, chapter)], root / "out.zip", **({"solutions": False} | options))
     with zipfile.ZipFile(root / "out.zip") as packed:
         packed.extractall(folder)
     return folder
@@ -56,7 +56,7 @@ def own(new_course):
     answer = course.cell(solution, "huber", solution=True, locked=False, grade=False, task=False)
     change(course.source, add=[answer, course.cell(CHECK, "huber_check", grade=True, points=3, task=False)])
     unzipped(course.root, "02", course.root / "home", alone=True)
-    course.assignment = prepared(course.root, "02")
+    course.assignment = with_sealed_exercises(course.root, "02")
     return course
 
 
@@ -200,7 +200,8 @@ def test_a_worksheet_without_a_locked_cell_gets_one_with_its_data(tmp_path):
     assert NAME in source_of(path, "nnkit-package")
     assert parcel_in(path.read_bytes()).beside["table.csv"].encode("latin-1") == "é,1".encode()
     assert not any(
-        entry.place is None for entry in merge(prepared(tmp_path, "hw").worksheets[0].cells, read(path)).entries
+        entry.place is None
+        for entry in merge(with_sealed_exercises(tmp_path, "hw").worksheets[0].cells, read(path)).entries
     )
 
 

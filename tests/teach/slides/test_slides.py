@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from nnkit.runtime.notebooks.shipped import notebooks
 from nnkit.teach.pages.formulas import mathml
-from nnkit.teach.slides import slides
+from nnkit.teach.slides.deck import write as write_deck
 
 # Every line of text and every picture is measured by itself, with all answers unfolded.
 MEASURE = """() => [...document.querySelectorAll(".slide")].map(slide => {
@@ -62,7 +62,7 @@ def test_every_deck_fits_is_legible_and_needs_nothing_else(page, tmp_path):
     requests, errors, found = [], [], {}
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
-    decks = [slides.write(str(path), tmp_path / f"{path.stem}.html", code=True) for path in notebooks("lectures")]
+    decks = [write_deck(str(path), tmp_path / f"{path.stem}.html", code=True) for path in notebooks("lectures")]
     for deck, lecture in zip(decks, notebooks("lectures")):
         measured = opened(page, deck)
         written = BeautifulSoup(deck.read_text(encoding="utf-8"), "html.parser").find(id="cells")
@@ -103,7 +103,7 @@ def test_an_edited_notebook_with_too_much_of_everything_is_split_and_can_be_pres
         new_code_cell("\n".join(f"x{i} = {[i] * i}" for i in range(70)), outputs=outputs),
     ]
     nbformat.write(new_notebook(cells=cells), tmp_path / "mine.ipynb")
-    deck = slides.write(str(tmp_path / "mine.ipynb"), tmp_path / "mine.html", code=True)
+    deck = write_deck(str(tmp_path / "mine.ipynb"), tmp_path / "mine.html", code=True)
     measured = opened(page, deck)
     text = "".join(slide["text"] for slide in measured)
     assert faults(measured) == [] and sum(slide["pictures"] for slide in measured) == 3

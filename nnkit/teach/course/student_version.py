@@ -11,7 +11,7 @@ from traitlets.config import Config
 
 from nnkit.runtime.notebooks.cells import Json, cell_from
 from nnkit.runtime.notebooks.check_calls import check_calls
-from nnkit.teach.course import panel
+from nnkit.teach.course import cell_errors
 
 NOTEBOOK_METADATA = {"kernelspec": ("name", "display_name", "language"), "language_info": ("name",)}
 CELL_METADATA = {
@@ -88,7 +88,7 @@ def marker_in(text: str) -> str | None:
     return next((line.strip() for line in text.splitlines() if MARKER.search(line[:200])), None)
 
 
-def _ends_unopened(cell: NotebookNode, region: panel.Region) -> bool:
+def _ends_unopened(cell: NotebookNode, region: cell_errors.Region) -> bool:
     """nbgrader drops such an end without a word, and hands out the lines above it."""
     is_open = False
     for line in cell.source.split("\n"):
@@ -103,12 +103,12 @@ def _ends_unopened(cell: NotebookNode, region: panel.Region) -> bool:
 
 def leaks(source: NotebookNode, shown: NotebookNode, config: Config) -> Iterator[str]:
     """The cells whose text would give something away, because it is not marked as nbgrader needs it to be."""
-    regions = panel.regions(config)
+    regions = cell_errors.regions(config)
     cells = [cell_from(cell) for cell in shown.cells]
     asked_for = {call.answer for cell in cells if cell.is_check for call in check_calls(cell.source)}
     asked_for -= {name for cell in cells if cell.answer for name in cell.defines}
     for place, (cell, theirs) in enumerate(zip(source.cells, cells)):
-        name = panel.called(cell, place)
+        name = cell_errors.cell_label(cell, place)
         if utils.is_solution(cell) and regions[0].begin not in cell.source:
             continue  # none of it is handed out
         unopened = [region for region in regions if _ends_unopened(cell, region)]

@@ -20,7 +20,7 @@ from typing import Any
 from nnkit.checks import unpacking
 from nnkit.checks.unpacking import Packed
 from nnkit.checks.watch import is_students
-from nnkit.teach.course import definitions
+from nnkit.teach.course.private_exercises import source_code
 
 PROTOCOL = 4
 
@@ -131,7 +131,7 @@ class Packer(pickle.Pickler):
 
     def _function(self, function: FunctionType) -> Any:
         self._meet(function)
-        node, namespace = definitions.function_node(function), function.__globals__
+        node, namespace = source_code.function_node(function), function.__globals__
         source, used = _with_its_needs(node, namespace, function.__code__.co_freevars)
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
         attributes = {name: getattr(function, name) for name in ("__name__", "__defaults__", "__kwdefaults__")}
@@ -142,20 +142,20 @@ class Packer(pickle.Pickler):
     def _class(self, kind: type) -> Any:
         if kind.__bases__ == (tuple,) and hasattr(kind, "_fields") and not inspect.get_annotations(kind):
             return namedtuple, (kind.__name__, kind._fields)
-        for method in definitions.methods(kind):
+        for method in source_code.methods(kind):
             self._meet(method)
-        node, visible = definitions.class_node(kind)
+        node, visible = source_code.class_node(kind)
         source, used = _with_its_needs(node, visible, (kind.__name__,))
         return unpacking.new_class, (source, kind.__name__, used)
 
 
 def _with_its_needs(node: ast.AST, visible: dict[str, Any], own: tuple[str, ...]) -> tuple[_Source, dict[str, Any]]:
     """The node's source, and the value of each name that it reads and that is not its `own`."""
-    hoister = definitions.Hoister(visible)
+    hoister = source_code.Hoister(visible)
     source = ast.unparse(hoister.visit(node))
-    visible, attributes = visible | hoister.imported, definitions.attributes_read(node)
+    visible, attributes = visible | hoister.imported, source_code.attributes_read(node)
     code = compile(source, "", "exec") if isinstance(node, ast.ClassDef) else unpacking.compiled(source, own)
-    names = [name for name in definitions.globals_read(code) if name in visible and name not in own]
+    names = [name for name in source_code.globals_read(code) if name in visible and name not in own]
     return _Source(source), {name: _as_needed(visible[name], attributes) for name in names}
 
 

@@ -33,7 +33,7 @@ def _outputs_of(cells: list[Cell]) -> list[Json]:
     return [*text, {"output_type": "display_data", "data": picture, "metadata": {}}]
 
 
-class Sheet:
+class DemoWorksheet:
     """A chapter's blank worksheet. Its Experiment is run once, with the solutions, for the whole class."""
 
     def __init__(self, root: Path, chapter: str) -> None:

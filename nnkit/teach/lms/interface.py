@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from nnkit.teach.lms.roster import Person, Roster
+from nnkit.teach.lms.roster import Roster, RosterRow
 from nnkit.teach.tables.table import Table
 
 
@@ -51,7 +51,7 @@ def listed(names: list[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + more
 
 
-def owner_from(person: Person, roster: Roster) -> Owner:
+def owner_from(person: RosterRow, roster: Roster) -> Owner:
     """Somebody on the roster, under the id that a download from the same LMS would give them."""
     if roster.by_name and len(roster.find(person.name)) == 1:
         return Owner(person.name, person.name)

@@ -1,13 +1,15 @@
-"""Turn a lecture into slides."""
+"""`nnkit slides`: write a lecture as one page that needs no network. deck.js lays its cells out on slides."""
 
 from pathlib import Path
 
 import nbformat
+from pygments.formatters import HtmlFormatter
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import notebooks
 from nnkit.teach import files
-from nnkit.teach.slides import deck
+from nnkit.teach.pages.markdown import template
+from nnkit.teach.slides.cells import shown_cells
 
 
 def find_lecture(name: str) -> Path:
@@ -28,7 +30,11 @@ def slides(lecture: Path, *, code: bool) -> str:
         notebook = nbformat.reads(lecture.read_text(encoding="utf-8-sig"), 4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise UserError(f"{lecture} is not a readable notebook: {error}") from None
-    return deck.page(notebook, lecture, code=code)
+    return template("slides/deck.html").render(
+        title=lecture.stem,
+        cells=shown_cells(notebook, lecture.parent, code=code),
+        colours=HtmlFormatter(style="default").get_token_style_defs(".code"),
+    )
 
 
 def write(name: str, output: Path | None, *, code: bool) -> Path:

@@ -15,18 +15,18 @@ from nnkit.checks.recorded import digest
 from nnkit.checks.sealed import encode
 from nnkit.checks.trial import Example, Trial
 
-Facts = dict[str, Any]  # JSON values, which `checks.sealed` reads into a `RecordedCase`
+CaseRecord = dict[str, Any]  # JSON values, which `checks.sealed` reads into a `RecordedCase`
 
 TRACE_SECONDS = 10.0
 MOST_PIECES = 300
 
 
-def results(observations: list[Observation]) -> Facts:
+def results(observations: list[Observation]) -> CaseRecord:
     """What the reference did, and then each wrong answer."""
     return {"results": [[encode(seen.value), seen.error, seen.message] for seen in observations]}
 
 
-def rulings(named: list[tuple[str, Trial]]) -> Facts:
+def rulings(named: list[tuple[str, Trial]]) -> CaseRecord:
     """What the judge said of each result. Each trial comes with the name of its mistake."""
     said: dict[str, list[str] | None] = {}
     for name, trial in named:
@@ -38,13 +38,13 @@ def rulings(named: list[tuple[str, Trial]]) -> Facts:
     return {"rulings": said}
 
 
-def for_explaining(example: Example, program: Program | None) -> Facts:
+def for_explaining(example: Example, program: Program | None) -> CaseRecord:
     """What the search for a cause would ask of the reference, whose `program` this is."""
     exercise = example.exercise
     if exercise.costly:
         return {}
     milestones = Milestones.passed_by(program, in_one_call(example), TRACE_SECONDS)
-    facts: Facts = {"milestones": sorted(milestones.right)}
+    facts: CaseRecord = {"milestones": sorted(milestones.right)}
     if len(milestones.pieces) <= MOST_PIECES:
         facts["pieces"] = sorted(milestones.pieces)
     if exercise.judge is None:
@@ -60,7 +60,7 @@ def _is_numbers(value: Any) -> bool:
     return isinstance(value, int | float | str | None) or (type(value) is np.ndarray and value.dtype.kind in "biuf")
 
 
-def _simple(simple: Example, example: Example) -> Facts:
+def _simple(simple: Example, example: Example) -> CaseRecord:
     changed = {name: value for name, value in simple.case.items() if value is not example.case[name]}
     if not all(map(_is_numbers, changed.values())):
         return {}

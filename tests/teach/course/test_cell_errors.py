@@ -10,7 +10,7 @@ from nbgrader import preprocessors
 from nnkit.cli import main
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.course.assignment import Assignment
-from nnkit.teach.handouts import cautions
+from nnkit.teach.handouts import cell_warnings
 from tests.teach.course import sources
 from tests.teach.course.sources import cell
 
@@ -76,7 +76,7 @@ def test_every_command_tells_every_slip(tmp_path, monkeypatch, words):
 def test_what_nbgrader_accepts_but_was_hardly_meant(tmp_path, doubtful, caution):
     assignment = Assignment(sources.write(tmp_path, doubtful), "hw")
     (sheet,) = assignment.worksheets
-    found = list(cautions.of(sheet, assignment.blank_task(sheet, 30, "")))
+    found = list(cell_warnings.for_worksheet(sheet, assignment.blank_task(sheet, 30, "")))
     if caution:
         assert len(found) == 1 and found[0].startswith("Cell 4 ") and caution in found[0]
     else:

@@ -8,14 +8,14 @@ from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import BUILT, find_notebooks
 from nnkit.teach import files
-from nnkit.teach.course import plain_notebook
+from nnkit.teach.course import notebook_json
 
 FILE = "nnkit-originals.json"
 VERSION = 1
 
 
 @dataclass(frozen=True)
-class Base:
+class MergeBase:
     """The cells that a notebook began with, and what they were made from.
 
     That is a `chapter`, or else the `wanted` pieces, each a pair of an origin and an id. `own` has the cells of those
@@ -29,42 +29,42 @@ class Base:
 
 
 @dataclass
-class Record:
+class MergeBases:
     """`notebooks` are known by "ASSIGNMENT/FILE". A chapter that was `offered` and is not there has been deleted."""
 
-    notebooks: dict[str, Base] = field(default_factory=dict)
+    notebooks: dict[str, MergeBase] = field(default_factory=dict)
     offered: list[str] = field(default_factory=list)
 
 
-def shipped(solutions: Path = BUILT / "solutions") -> Record:
+def shipped(solutions: Path = BUILT / "solutions") -> MergeBases:
     """That of a course which has just been made from these worksheets."""
     found = {}
     for path in find_notebooks(solutions):
-        found[f"{path.parent.name}/{path.name}"] = Base(plain_notebook.read(path)["cells"], path.parent.name)
-    return Record(found, [base.chapter for base in found.values()])
+        found[f"{path.parent.name}/{path.name}"] = MergeBase(notebook_json.read(path)["cells"], path.parent.name)
+    return MergeBases(found, [base.chapter for base in found.values()])
 
 
-def from_json(fields: Json) -> Record:
-    found = {name: Base(**base) for name, base in fields["notebooks"].items()}
+def from_json(fields: Json) -> MergeBases:
+    found = {name: MergeBase(**base) for name, base in fields["notebooks"].items()}
     for base in found.values():
-        plain_notebook.joined({"cells": base.cells})
-    return Record(found, list(fields["offered"]))
+        notebook_json.normalised({"cells": base.cells})
+    return MergeBases(found, list(fields["offered"]))
 
 
-def as_json(record: Record) -> str:
+def as_json(record: MergeBases) -> str:
     return json.dumps({"version": VERSION, **vars(record)}, default=vars, indent=1, sort_keys=True) + "\n"
 
 
-def read(root: Path) -> Record:
+def read(root: Path) -> MergeBases:
     """It is empty in a course of the first release, and in one that nnkit did not make."""
     fields = files.read_json(root / FILE)
     try:
         if fields is not None and fields["version"] > VERSION:
             raise UserError(f"{root / FILE} was written by a newer nnkit. Install that one.")
-        return Record() if fields is None else from_json(fields)
+        return MergeBases() if fields is None else from_json(fields)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UserError(f"{root / FILE} is damaged ({error!r}). Put it back from a backup of the course.") from None
 
 
-def write(root: Path, record: Record) -> None:
+def write(root: Path, record: MergeBases) -> None:
     files.write(root / FILE, as_json(record))

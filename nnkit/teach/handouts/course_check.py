@@ -16,17 +16,17 @@ from nnkit.runtime.running.errors import NotJudged
 from nnkit.runtime.running.marking import mark
 from nnkit.runtime.running.task import TIMEOUT, Mark, Task
 from nnkit.teach import files
-from nnkit.teach.course import private
+from nnkit.teach.course import private_exercises
 from nnkit.teach.course.assignment import Assignment, sources
 from nnkit.teach.course.config import course_directory
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.handouts import cautions, handout, private_proof
+from nnkit.teach.handouts import cell_warnings, handout, private_exercise_check
 
 DRAWS = 8  # that students' copy of a private exercise holds
 
 
 @dataclass
-class Proof:
+class CheckReport:
     """An assignment is sound if it has no faults. A warning is about something that may have been meant."""
 
     chapter: str
@@ -41,7 +41,7 @@ class Proof:
         return "\n  ".join([f"{self.chapter}: {verdict}", *self.faults, *warnings, *self.notes])
 
 
-def prepared(root: Path, chapter: str) -> Assignment:
+def with_sealed_exercises(root: Path, chapter: str) -> Assignment:
     """The assignment, once the students' copy of each private exercise has been put beside its source notebook."""
     assignment = Assignment(root, chapter)
     for exercise in assignment.private.values():
@@ -50,15 +50,15 @@ def prepared(root: Path, chapter: str) -> Assignment:
 
 
 def _write_students_copy(assignment: Assignment, exercise: Exercise) -> None:
-    sealed = private.recorded(exercise, range(DRAWS))
+    sealed = private_exercises.recorded(exercise, range(DRAWS))
     files.write(assignment.source / f"{exercise.id}{SUFFIX}", json.dumps(sealed))
 
 
-def _prove_private(assignment: Assignment, exercise: Exercise, proof: Proof) -> None:
-    found = private_proof.examine(exercise)
-    proof.faults += found.faults
-    proof.warnings += found.warnings
-    proof.notes += found.notes
+def _check_private(assignment: Assignment, exercise: Exercise, report: CheckReport) -> None:
+    found = private_exercise_check.examine(exercise)
+    report.faults += found.faults
+    report.warnings += found.warnings
+    report.notes += found.notes
     try:
         _write_students_copy(assignment, exercise)
     except UserError:
@@ -112,57 +112,57 @@ def doubts(assignment: Assignment) -> Iterator[str]:
             yield f"Warning: the solutions of {sheet.path.name} fail at {', '.join(failed)}. {advice}"
 
 
-def _prove_worksheet(assignment: Assignment, sheet: Worksheet, timeout: float, proof: Proof) -> None:
+def _check_worksheet(assignment: Assignment, sheet: Worksheet, timeout: float, report: CheckReport) -> None:
     in_full = [cell_from(cell) for cell in sheet.full.cells]
     for cell in in_full:
         if cell.answer and cell.code and not cell.graded and not _is_tested(cell, in_full):
-            proof.faults.append(f"{cell.grade_id} has no test.")
+            report.faults.append(f"{cell.grade_id} has no test.")
     task = assignment.blank_task(sheet, timeout, secrets.token_hex())
-    proof.warnings += cautions.of(sheet, task)
+    report.warnings += cell_warnings.for_worksheet(sheet, task)
     differences = {}
     accidents: list[str] = []
     for name, cell, found in _marks(task, sheet, [cell_from(cell) for cell in sheet.source.cells], accidents):
         if _falls_short(cell, found):
-            proof.faults.append(f"{name} earns {found.score:g} of {cell.points:g} with the solutions. {found.message}")
+            report.faults.append(f"{name} earns {found.score:g} of {cell.points:g} with the solutions. {found.message}")
             if any(each in cell.source for each in assignment.private):
-                proof.faults.append("If you have changed this task, change its reference in private/ too.")
+                report.faults.append("If you have changed this task, change its reference in private/ too.")
         if found.unlike_nbgrader:
             differences[name] = found.unlike_nbgrader
-    proof.faults += [f"The solutions do not run cleanly from top to bottom: {note}." for note in accidents]
+    report.faults += [f"The solutions do not run cleanly from top to bottom: {note}." for note in accidents]
     for name, cell, found in _marks(task, sheet, sheet.cells, []):
         if found.score:
-            proof.faults.append(f"{name} gives {found.score:g} of {cell.points:g} to a blank worksheet.")
+            report.faults.append(f"{name} gives {found.score:g} of {cell.points:g} to a blank worksheet.")
         if found.unlike_nbgrader:
             differences[name] = found.unlike_nbgrader
-    proof.warnings += [f"nnkit and stock nbgrader will differ on {name}: {why}" for name, why in differences.items()]
+    report.warnings += [f"nnkit and stock nbgrader will differ on {name}: {why}" for name, why in differences.items()]
 
 
-def _prove(root: Path, timeout: float, proof: Proof) -> None:
-    assignment = Assignment(root, proof.chapter)
-    proof.points = assignment.points
+def _check(root: Path, timeout: float, report: CheckReport) -> None:
+    assignment = Assignment(root, report.chapter)
+    report.points = assignment.points
     if not assignment.points:
-        proof.faults.append("No cell has any points.")
+        report.faults.append("No cell has any points.")
     for exercise in assignment.private.values():
-        _prove_private(assignment, exercise, proof)
+        _check_private(assignment, exercise, report)
     if assignment.private:
-        assignment = Assignment(root, proof.chapter)  # with the students' copies among its files
+        assignment = Assignment(root, report.chapter)  # with the students' copies among its files
         # The mistakes have been tried. One that no draw exposes must not keep the worksheet from being tried too.
         assignment.private = {name: replace(each, mistakes=()) for name, each in assignment.private.items()}
     handed_out = handout.contents(assignment)
-    proof.faults += handed_out.leaks
-    proof.warnings += [f"The hand-out leaves out {name}, since {why}." for name, why in handed_out.kept_back.items()]
+    report.faults += handed_out.leaks
+    report.warnings += [f"The hand-out leaves out {name}, since {why}." for name, why in handed_out.kept_back.items()]
     for sheet in assignment.worksheets:
-        _prove_worksheet(assignment, sheet, timeout, proof)
+        _check_worksheet(assignment, sheet, timeout, report)
 
 
-def prove(root: Path, chapters: tuple[str, ...], timeout: float) -> Iterator[Proof]:
-    """A proof for each chapter or, if none is named, for every assignment of the course."""
+def check_assignments(root: Path, chapters: tuple[str, ...], timeout: float) -> Iterator[CheckReport]:
+    """A report for each chapter or, if none is named, for every assignment of the course."""
     for chapter in chapters or sources(course_directory(root)):
-        proof = Proof(chapter)
+        report = CheckReport(chapter)
         try:
-            _prove(root, timeout, proof)
+            _check(root, timeout, report)
         except UserError as error:
-            proof.faults.append(str(error))
+            report.faults.append(str(error))
         except NotJudged as error:
-            proof.faults.append(f"It could not be graded, since {error}.")
-        yield proof
+            report.faults.append(f"It could not be graded, since {error}.")
+        yield report

@@ -9,7 +9,7 @@ from nnkit.runtime.notebooks.cells import Cell, cell_from
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.running.passes import is_judged_outside
 from nnkit.runtime.running.task import Task
-from nnkit.teach.course import panel
+from nnkit.teach.course import cell_errors
 from nnkit.teach.course.worksheet import Worksheet
 
 CALLS_CHECK = re.compile(r"""^[^#\n]*\b(?:nnkit(?:\.checks)?\.check\s*\(|(?<!\.)check\(\s*["'])""", re.MULTILINE)
@@ -43,8 +43,8 @@ def _about_the_cell(cell: NotebookNode, shown: NotebookNode) -> Iterator[str]:
         yield "holds a picture that students should not see. nnkit leaves it out, but nbgrader's release/ has it."
 
 
-def of(sheet: Worksheet, blank_task: Task) -> Iterator[str]:
+def for_worksheet(sheet: Worksheet, blank_task: Task) -> Iterator[str]:
     task = blank_task.of(merge(sheet.cells, sheet.cells).entries, {})
     for place, (cell, in_full, shown) in enumerate(zip(sheet.source.cells, sheet.full.cells, sheet.shown.cells)):
         for caution in (*_about_the_cell(cell, shown), *_about_checks(cell_from(in_full), task)):
-            yield f"{panel.called(cell, place)} {caution}"
+            yield f"{cell_errors.cell_label(cell, place)} {caution}"

@@ -20,9 +20,9 @@ from nnkit.checks.trial import Example, Trial
 from nnkit.checks.unpacking import Packed
 from nnkit.checks.watch import is_students
 from nnkit.runtime.running import wire
-from nnkit.teach.course import definitions, draws, facts
-from nnkit.teach.course.draws import Unusable
-from nnkit.teach.course.packing import GivenAway, Packer, code_of, goes_by_name
+from nnkit.teach.course.private_exercises import case_records, draws, source_code
+from nnkit.teach.course.private_exercises.draws import Unusable
+from nnkit.teach.course.private_exercises.packing import GivenAway, Packer, code_of, goes_by_name
 
 ROOM = 2 * 2**20  # bytes of cases in the students' copy, beyond which it has fewer draws
 SLOW_DRAWS = 3  # of a random exercise, whose answers are each called hundreds of times
@@ -44,7 +44,7 @@ def secrets_of(exercise: Exercise) -> dict[CodeType, str]:
 def _wrapped_by(function: Any) -> Any:
     """The function that does all the work, if this one only passes its arguments on."""
     with suppress(ValueError, AttributeError):
-        body = definitions.function_node(function).body
+        body = source_code.function_node(function).body
         match body[0].value if isinstance(body, list) and len(body) == 1 else body:  # type: ignore[attr-defined]
             case ast.Call(func=called, args=arguments) if all(isinstance(each, ast.Name) for each in arguments):
                 around = inspect.getclosurevars(function).nonlocals
@@ -111,7 +111,7 @@ def _mistakes(exercise: Exercise) -> list[list[Any]]:
     ]
 
 
-def _facts(exercise: Exercise, draw: Draw, *, secret: bool, blind: bool) -> list[facts.Facts]:
+def _facts(exercise: Exercise, draw: Draw, *, secret: bool, blind: bool) -> list[case_records.CaseRecord]:
     examples = [Example(exercise, part, case) for part, case in draw]
     if fault := draws.fault_of_reference(examples, exercise.reference):
         raise Unusable(fault)
@@ -123,16 +123,16 @@ def _facts(exercise: Exercise, draw: Draw, *, secret: bool, blind: bool) -> list
     program = None if secret else programs.read(exercise.reference, lambda name: is_ours(name) or is_students(name))
     found = []
     for example, trials in zip(examples, by_case):
-        known: facts.Facts = {"part": example.part}
+        known: case_records.CaseRecord = {"part": example.part}
         if secret:
             _confirm_on_the_wire(trials[0])
         if not (blind or exercise.judged_alone):
-            known |= facts.results([trial.seen for trial in trials])
+            known |= case_records.results([trial.seen for trial in trials])
         elif exercise.random and not secret:
-            known |= facts.results([in_one_call(example).result_of(exercise.reference)])
+            known |= case_records.results([in_one_call(example).result_of(exercise.reference)])
         if has_rulings:
-            known |= facts.rulings([(name, trial) for (name, _), trial in zip(answers, trials)])
-        found.append(known if secret else known | facts.for_explaining(example, program))
+            known |= case_records.rulings([(name, trial) for (name, _), trial in zip(answers, trials)])
+        found.append(known if secret else known | case_records.for_explaining(example, program))
     return found
 
 

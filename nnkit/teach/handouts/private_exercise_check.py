@@ -12,8 +12,9 @@ from nnkit.checks.exercise import Case, Undecided
 from nnkit.checks.observing import Observation, quiet
 from nnkit.checks.trial import Trial, examples
 from nnkit.checks.values import Plain
-from nnkit.teach.course import draws, private, sealing
-from nnkit.teach.course.packing import Packer
+from nnkit.teach.course import private_exercises
+from nnkit.teach.course.private_exercises import draws, sealing
+from nnkit.teach.course.private_exercises.packing import Packer
 
 ODD_RESULTS: dict[str, Plain] = {
     "one number": np.array(0.0),
@@ -88,7 +89,7 @@ def examine(exercise: Exercise) -> Findings:
     """Raises `UserError` if the instructor's code fails outright."""
     found = Findings()
     try:
-        exercise = private.adapted(exercise)
+        exercise = private_exercises.adapted(exercise)
         found.faults += [f"{exercise.id}: {fault}" for fault in draws.faults(exercise, found.warnings)]
         found.faults += _about_loops(exercise)
         if found.faults:
@@ -98,7 +99,7 @@ def examine(exercise: Exercise) -> Findings:
             found.warnings += _about_the_judge(exercise) if exercise.judge else []
             is_fixed = draws.never_vary(exercise)
     except (Exception, SystemExit) as error:
-        raise private.unusable(exercise, error) from None
+        raise private_exercises.unusable(exercise, error) from None
     if is_fixed and not exercise.judge:
         found.warnings.append(f"{exercise.id} always has the same cases, so students hold the results. Use `rng`.")
     if exercise.judge and not exercise.public_judge:

@@ -8,7 +8,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach import files
 
 
-def joined(notebook: Json) -> Json:
+def normalised(notebook: Json) -> Json:
     """The notebook, once each cell has metadata, and a string for its source."""
     for cell in notebook["cells"]:
         cell["source"] = "".join(cell["source"])
@@ -20,7 +20,7 @@ def joined(notebook: Json) -> Json:
 
 def read(path: Path) -> Json:
     try:
-        return joined(json.loads(path.read_bytes()))
+        return normalised(json.loads(path.read_bytes()))
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise UserError(f"{path} is not a readable notebook ({error}). Open it in JupyterLab, and mend it.") from None
 
@@ -31,7 +31,7 @@ def write(path: Path, notebook: Json) -> None:
     files.write(path, json.dumps(notebook | {"cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
 
 
-def bare(cells: list[Json]) -> list[Json]:
+def without_outputs(cells: list[Json]) -> list[Json]:
     """Copies of the cells, as if they had never been run."""
     unrun: Json = {"outputs": [], "execution_count": None}
     return json.loads(json.dumps([cell | unrun if cell["cell_type"] == "code" else cell for cell in cells]))

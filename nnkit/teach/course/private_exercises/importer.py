@@ -12,7 +12,7 @@ from typing import Any
 _numbers = count()
 
 
-class Folder:
+class FolderImporter:
     """Its files become the modules of a package with a name of its own, so each reading starts afresh."""
 
     def __init__(self, path: Path) -> None:

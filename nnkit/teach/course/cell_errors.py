@@ -1,4 +1,4 @@
-"""An instructor's slips in nbgrader's Create Assignment panel and its markers, each told by its cell and its cause."""
+"""An instructor's errors in nbgrader's Create Assignment panel and its markers, each told by its cell and its cause."""
 
 import logging
 import math
@@ -37,7 +37,7 @@ def regions(config: Config) -> list[Region]:
     ]
 
 
-def called(cell: NotebookNode, place: int) -> str:
+def cell_label(cell: NotebookNode, place: int) -> str:
     """What a message calls a cell, so that it can be found."""
     marks = cell.metadata.get("nbgrader")
     if isinstance(marks, dict) and marks.get("grade_id"):
@@ -52,7 +52,7 @@ def _has_a_type(cell: NotebookNode) -> bool:
     return any(cell.metadata.nbgrader.get(kind) for kind in ("grade", "solution", "locked"))
 
 
-def _id_slips(cell: NotebookNode) -> Iterator[str]:
+def _id_errors(cell: NotebookNode) -> Iterator[str]:
     name = cell.metadata.nbgrader.get("grade_id")
     if _has_a_type(cell) and name in (None, ""):
         yield "has no ID. Give it one in the Create Assignment panel."
@@ -60,7 +60,7 @@ def _id_slips(cell: NotebookNode) -> Iterator[str]:
         yield "has an ID that nbgrader refuses. Use only the letters a to z, digits, - and _."
 
 
-def _points_slips(cell: NotebookNode) -> Iterator[str]:
+def _points_errors(cell: NotebookNode) -> Iterator[str]:
     points = cell.metadata.nbgrader.get("points")
     if points in (None, ""):
         if utils.is_grade(cell) or utils.is_task(cell):
@@ -69,7 +69,7 @@ def _points_slips(cell: NotebookNode) -> Iterator[str]:
         yield f"has {points!r} for its points. Enter a number, 0 or more, in the Create Assignment panel."
 
 
-def _type_slips(cell: NotebookNode) -> Iterator[str]:
+def _type_errors(cell: NotebookNode) -> Iterator[str]:
     if utils.is_task(cell):
         if cell.cell_type != "markdown":
             yield "is a Manually graded task, which must be Markdown. Change the cell's type, or the panel's."
@@ -79,16 +79,16 @@ def _type_slips(cell: NotebookNode) -> Iterator[str]:
         yield "is Markdown, so it cannot be an Autograded answer. Make it a code cell, or a Manually graded answer."
 
 
-def _metadata_slips(cell: NotebookNode) -> list[str]:
+def _metadata_errors(cell: NotebookNode) -> list[str]:
     marks = cell.metadata.nbgrader
     afresh = "Set its type in the Create Assignment panel to - and back again."
     if not isinstance(marks, dict):
         return [f"has nbgrader metadata that is damaged. {afresh}"]
     if marks.get("schema_version") != SCHEMA_VERSION:
         return ["was made by another version of nbgrader. Run `nbgrader update` on the notebook."]
-    slips = [*_id_slips(cell), *_points_slips(cell), *_type_slips(cell)]
-    if slips:
-        return slips
+    errors = [*_id_errors(cell), *_points_errors(cell), *_type_errors(cell)]
+    if errors:
+        return errors
     try:
         MetadataValidator().validate_cell(cell)
     except ValidationError as error:
@@ -96,7 +96,7 @@ def _metadata_slips(cell: NotebookNode) -> list[str]:
     return []
 
 
-def _marker_slips(cell: NotebookNode, kinds: list[Region]) -> list[str]:
+def _marker_errors(cell: NotebookNode, kinds: list[Region]) -> list[str]:
     """nbgrader decides what is a slip, so that every notebook that it takes is taken."""
     cell = deepcopy(cell)
     for region in kinds:
@@ -116,15 +116,15 @@ def _marker_slips(cell: NotebookNode, kinds: list[Region]) -> list[str]:
     return []
 
 
-def slips(notebook: NotebookNode, config: Config) -> list[str]:
+def find(notebook: NotebookNode, config: Config) -> list[str]:
     """Everything in a source notebook's cells for which nbgrader would refuse it."""
     found, kinds = [], regions(config)
     first_with: dict[str, int] = {}
     for place, cell in enumerate(notebook.cells):
-        causes = _metadata_slips(cell) if "nbgrader" in cell.metadata else []
+        causes = _metadata_errors(cell) if "nbgrader" in cell.metadata else []
         if not causes and "nbgrader" in cell.metadata and _has_a_type(cell):
             first = first_with.setdefault(cell.metadata.nbgrader.grade_id, place)
             if first != place:
                 causes = [f"has the same ID as cell {first + 1}, as a pasted copy does. Give it one of its own."]
-        found += [f"{called(cell, place)} {cause}" for cause in causes or _marker_slips(cell, kinds)]
+        found += [f"{cell_label(cell, place)} {cause}" for cause in causes or _marker_errors(cell, kinds)]
     return found

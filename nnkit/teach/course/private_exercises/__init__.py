@@ -13,8 +13,8 @@ from nnkit.checks.adapters import Guarded, Stream, with_streams
 from nnkit.checks.exercise import Case, Rng
 from nnkit.checks.sealed import Sealed
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.course import sealing
-from nnkit.teach.course.modules import Folder
+from nnkit.teach.course.private_exercises import sealing
+from nnkit.teach.course.private_exercises.importer import FolderImporter
 
 MOST_STREAMED = 1000  # items that are kept of a Python generator in a case
 
@@ -37,7 +37,7 @@ def _exercises_in(values: Iterable[Any]) -> Iterator[Exercise]:
 
 def load(root: Path) -> dict[str, Exercise]:
     """Every `Exercise` that a file in private/ gives a name to, alone or in a list."""
-    folder = Folder(root / "private")
+    folder = FolderImporter(root / "private")
     found: dict[str, Exercise] = {}
     for path in sorted(folder.path.glob("[!.]*.py")):
         try:
