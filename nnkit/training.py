@@ -12,16 +12,16 @@ from numpy.typing import ArrayLike
 from nnkit import inputs
 from nnkit.descent import Run
 from nnkit.engine.devices import choose_device
-from nnkit.engine.jobs import groups, make_jobs
-from nnkit.engine.shares import NewStack, Share
-from nnkit.engine.sharing import train_all
+from nnkit.engine.job_group import JobGroup, NewStack
+from nnkit.engine.jobs import group_jobs, make_jobs
+from nnkit.engine.parallel import train_all
 from nnkit.engine.stack import Stack
 from nnkit.inputs import Seed
 from nnkit.mlp import MLP, require_network
 from nnkit.optimizers import SGD, Optimizer
 
 # Networks are trained together while their activations and parameters fit in this many bytes.
-CACHE_ROOM, TORCH_CPU_ROOM, GPU_ROOM = 2**20, 2**23, 2**27
+CACHE_BYTES, TORCH_CPU_BYTES, GPU_BYTES = 2**20, 2**23, 2**27
 
 
 def train(
@@ -93,34 +93,34 @@ def sweep(
         batch_size = inputs.count("batch_size", batch_size)
     progress = inputs.flag("progress", progress)
     snapshots = inputs.listed("snapshots", snapshots, "a list of epochs, such as [0, 10, 100]")
-    keep = {inputs.count("each of snapshots", epoch, least=0) for epoch in snapshots}
-    if max(keep, default=0) > epochs:
-        raise ValueError(f"snapshots asks for epoch {max(keep)}, but there are only {epochs} epochs")
+    snapshot_epochs = {inputs.count("each of snapshots", epoch, least=0) for epoch in snapshots}
+    if max(snapshot_epochs, default=0) > epochs:
+        raise ValueError(f"snapshots asks for epoch {max(snapshot_epochs)}, but there are only {epochs} epochs")
     jobs = make_jobs(nets, X, y, SGD() if optimizer is None else optimizer, loss, validation)
     rng = inputs.generator(seed)
-    new_stack, room = _backend(backend, device, float64=any(job.net.dtype == np.float64 for job in jobs))
-    grouped = groups(jobs, batch_size, room, for_cores=backend == "numpy")
-    shares = [Share(new_stack, group, loss, epochs, batch_size, rng, keep) for group in grouped]
-    runs: dict[str, Run] = {}
+    new_stack, max_bytes = _backend(backend, device, float64=any(job.net.dtype == np.float64 for job in jobs))
+    grouped = group_jobs(jobs, batch_size, max_bytes, for_cores=backend == "numpy")
+    groups = [JobGroup(new_stack, alike, loss, epochs, batch_size, rng, snapshot_epochs) for alike in grouped]
+    runs: dict[int | None, Run] = {}
     with _progress_bar(len(jobs) * epochs, progress) as advance:
-        for share, results in zip(shares, train_all(shares, advance)):
-            for job, run in zip(share.jobs, results):
-                runs[job.name] = run
-    return [runs[job.name] for job in jobs]
+        for group, results in zip(groups, train_all(groups, advance)):
+            for job, run in zip(group.jobs, results):
+                runs[job.index] = run
+    return [runs[job.index] for job in jobs]
 
 
 def _backend(backend: str, device: str, *, float64: bool) -> tuple[NewStack, int]:
-    """What makes a stack of networks, and how much room one may take."""
+    """Choose the class of the stacks, and the most bytes that one of them may take."""
     inputs.choice("backend", backend, dict.fromkeys(("numpy", "torch")))
     if backend == "numpy":
         if inputs.instance("device", device, str, "the name of a device") != "cpu":
             raise ValueError(f'device={device!r} needs backend="torch": NumPy runs only on the CPU')
-        return Stack, CACHE_ROOM
+        return Stack, CACHE_BYTES
     device = choose_device(device, float64=float64)
     from nnkit.engine.torch_stack import TorchStack
 
-    room = TORCH_CPU_ROOM if device == "cpu" else GPU_ROOM
-    return partial(TorchStack, device=device), room
+    max_bytes = TORCH_CPU_BYTES if device == "cpu" else GPU_BYTES
+    return partial(TorchStack, device=device), max_bytes
 
 
 @contextmanager

@@ -24,14 +24,14 @@ class Entry:
     text: str
 
 
-def _filed_as(word: str) -> str:
-    """Case, accents, hyphens and markup make no difference to the order."""
+def _sort_key(word: str) -> str:
+    """Return the key to sort a word by. Case, accents, hyphens and markup make no difference."""
     plain = unicodedata.normalize("NFKD", word.casefold().replace("-", " "))
     return re.sub(r"[^\w ]", "", plain).strip()
 
 
 def _initial(entry: Entry) -> str:
-    first = _filed_as(entry.word)[:1].upper()
+    first = _sort_key(entry.word)[:1].upper()
     return first if "A" <= first <= "Z" else "Symbols"
 
 
@@ -56,7 +56,7 @@ def _entries(listed: Path, lectures: dict[str, Path]) -> Iterator[Entry]:
 def texts(lists: list[Path], lectures: dict[str, Path]) -> list[str]:
     """The opening, and then a text for each letter. `lectures` has each lecture's source by its name."""
     entries = [entry for listed in lists for entry in _entries(listed, lectures)]
-    entries.sort(key=lambda entry: (_initial(entry) == "Symbols", _filed_as(entry.word)))
+    entries.sort(key=lambda entry: (_initial(entry) == "Symbols", _sort_key(entry.word)))
     letters = {letter: [entry.text for entry in group] for letter, group in groupby(entries, _initial)}
     jumps = " · ".join(f"[{letter}](#{letter})" for letter in letters)
     sections = ["\n\n".join([f"## {letter}", *paragraphs]) for letter, paragraphs in letters.items()]

@@ -12,7 +12,7 @@ from pathlib import Path
 from nnkit.runtime.notebooks.cells import read
 from nnkit.runtime.notebooks.releases import PAST, Edition
 from nnkit.runtime.notebooks.shipped import find_notebooks
-from nnkit.teach.authoring import lineage
+from nnkit.teach.authoring import find_base
 from nnkit.teach.course import merge_bases
 
 
@@ -21,7 +21,7 @@ def main(name: str, folder: Path) -> None:
     PAST.mkdir(exist_ok=True)
     (PAST / f"{name}.json").write_text(json.dumps(editions, indent=1) + "\n")
     solved = merge_bases.as_json(merge_bases.shipped(folder.with_name("solutions")))
-    (lineage.PAST / f"{name}.json.gz").write_bytes(gzip.compress(solved.encode(), mtime=0))
+    (find_base.PAST / f"{name}.json.gz").write_bytes(gzip.compress(solved.encode(), mtime=0))
 
 
 if __name__ == "__main__":

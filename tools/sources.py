@@ -62,7 +62,7 @@ def _sections(cell: NotebookNode) -> list[str]:
 
 
 def _question(chapter: str, number: int) -> NotebookNode:
-    """A question is the output of a folded code cell, because a double click would open a text cell's source."""
+    """Make a quick question: a folded code cell, because a double click would open a text cell's source."""
     source = f'# Quick question\nfrom nnkit import quick_question\n\nquick_question("{chapter}", {number})'
     folded = {"jupyter": {"source_hidden": True}, "question": [chapter, number]}
     return _cell("code", source, slideshow={"slide_type": "subslide"}, **folded)
@@ -89,7 +89,7 @@ def glossary_page(lectures: dict[str, Path]) -> NotebookNode:
     return _notebook([_cell("markdown", text) for text in texts])
 
 
-def _marks(grade_id: str, *, solution: bool = False, points: int | None = None) -> dict[str, object]:
+def _nbgrader_metadata(grade_id: str, *, solution: bool = False, points: int | None = None) -> dict[str, object]:
     marks: dict[str, object] = {
         "grade_id": grade_id,
         "grade": points is not None,
@@ -109,17 +109,21 @@ def _checks(name: str, points: int | dict[str, int]) -> Iterator[NotebookNode]:
         raise ValueError(f"{name} is on a worksheet, but no chapter in nnkit/exercises/ has a {name}.py")
     labels = exercise.labels
     if isinstance(points, int):
-        yield _cell("code", f'{IMPORT}nnkit.check("{name}", {name})', nbgrader=_marks(f"{name}_check", points=points))
+        yield _cell(
+            "code",
+            f'{IMPORT}nnkit.check("{name}", {name})',
+            nbgrader=_nbgrader_metadata(f"{name}_check", points=points),
+        )
         return
     if list(points) != list(labels):
         raise ValueError(f"{name} has the parts {list(labels)}, but points are given for {list(points)}")
-    for part, worth in points.items():
+    for part, value in points.items():
         source = f'{IMPORT}nnkit.check("{name}", {name}, part="{part}")'
-        yield _cell("code", source, nbgrader=_marks(f"{name}_check_{part}", points=worth))
+        yield _cell("code", source, nbgrader=_nbgrader_metadata(f"{name}_check_{part}", points=value))
 
 
 def _how_to_write(name: str) -> str:
-    """What stands just above a written answer. The cell itself holds only nbgrader's stub, which means "unanswered"."""
+    """Write the hints and instructions that stand above a written answer, whose own cell holds only the stub."""
     question = catalogue.declaration(name)
     if question is None:
         raise ValueError(f"{name} is on a worksheet, but no chapter in nnkit/exercises/ has a {name}.py")
@@ -129,7 +133,7 @@ def _how_to_write(name: str) -> str:
     )
 
 
-def _worth(cell: NotebookNode) -> int:
+def _points(cell: NotebookNode) -> int:
     points = cell.metadata["points"]
     return points if isinstance(points, int) else sum(points.values())
 
@@ -139,7 +143,7 @@ def _minutes(cells: list[NotebookNode]) -> int:
 
 
 def _core(source: list[NotebookNode]) -> str:
-    """What to do first. It is empty if no task is marked."""
+    """Write the sentence on the one-hour core, or "" if no task is marked for it."""
     core = [cell for cell in source if cell.metadata.get("core")]
     if not core:
         return ""
@@ -159,29 +163,31 @@ def worksheet(path: Path) -> NotebookNode:
         .format(
             minutes=_minutes(source),
             core=_core(source),
-            automatic=sum(_worth(cell) for cell in graded if "answer" in cell.metadata),
-            written=sum(_worth(cell) for cell in graded if "written" in cell.metadata),
+            automatic=sum(_points(cell) for cell in graded if "answer" in cell.metadata),
+            written=sum(_points(cell) for cell in graded if "written" in cell.metadata),
         )
     )
-    cells, tasks = [], enumerate(map(_worth, graded), start=1)
+    cells, tasks = [], enumerate(map(_points, graded), start=1)
     for cell in source:
         kind, text, given = cell.cell_type, cell.source, cell.metadata
         if "task" in given:
-            number, worth = next(tasks)
+            number, value = next(tasks)
             heading, _, body = text.strip().removeprefix("## ").partition("\n")
-            points = "1 point" if worth == 1 else f"{worth} points"
+            points = "1 point" if value == 1 else f"{value} points"
             byline = f"*{given['task']} · {points} · about {given['minutes']} minutes*"
             if given.get("core"):
                 byline += " · ★ *one-hour core*"
             cells.append(_cell(kind, f"## {number}. {heading}\n\n{byline}\n{body}"))
         elif "answer" in given:
-            cells.append(_cell(kind, text, nbgrader=_marks(given["answer"], solution=True)))
+            cells.append(_cell(kind, text, nbgrader=_nbgrader_metadata(given["answer"], solution=True)))
             cells.extend(_checks(given["answer"], given["points"]))
         elif "written" in given:
             cells[-1].source += f"\n\n{_how_to_write(given['written'])}"
-            cells.append(_cell(kind, text, nbgrader=_marks(given["written"], solution=True, points=given["points"])))
+            cells.append(
+                _cell(kind, text, nbgrader=_nbgrader_metadata(given["written"], solution=True, points=given["points"]))
+            )
         elif "locked" in given:
-            cells.append(_cell(kind, text, nbgrader=_marks(given["locked"])))
+            cells.append(_cell(kind, text, nbgrader=_nbgrader_metadata(given["locked"])))
         else:
             cells.append(_cell(kind, text))
     cells.insert(1, _cell("markdown", rules))

@@ -13,7 +13,7 @@ from nnkit.cli.options import COURSE
 @COURSE
 def new(name: str, root: Path) -> None:
     """Make an assignment to edit, with one exercise and one question."""
-    from nnkit.teach.authoring.new import new
+    from nnkit.teach.authoring.new_assignment import new
 
     notebook, exercise = new(root, name)
     click.echo(f"Made {name}. Edit its worksheet, {notebook}, and its exercise's check, {exercise}.")
@@ -56,11 +56,11 @@ def update(
     Without a CHAPTER, every assignment is updated, and new chapters are added. A chapter that you have deleted comes
     back only if you name it.
     """
-    from nnkit.teach.authoring.threeway import Settled
+    from nnkit.teach.authoring.merge_notebooks import Resolutions
     from nnkit.teach.authoring.update import Options, update
 
     if both := set(take) & set(keep):
         raise click.UsageError(f"Give --take or --keep for {min(both)}, and not both.")
-    done = update(root, chapters, Options(dry_run, graded, Settled(keep, take)))
+    done = update(root, chapters, Options(dry_run, graded, Resolutions(keep, take)))
     click.echo("\n".join(done.lines))
     sys.exit(1 if done.has_failed else 0)

@@ -26,11 +26,11 @@ def course() -> None:
 @click.option("--from", "old", type=FOLDER, metavar="OLD", help="Start from this course, without its students.")
 def course_init(folder: Path, old: Path | None) -> None:
     """Make a stock nbgrader course of every chapter in DIR."""
-    from nnkit.teach.authoring.carry import carry
+    from nnkit.teach.authoring.copy_course import copy_course
     from nnkit.teach.course.create import init
 
     if old:
-        click.echo("\n".join(carry(folder, old)))
+        click.echo("\n".join(copy_course(folder, old)))
         return
     names = init(folder)
     click.echo(f"Made a course in {folder.resolve()} with {len(names)} assignments: {', '.join(names)}.")
@@ -58,12 +58,12 @@ def check(chapters: tuple[str, ...], root: Path, timeout: float) -> None:
     Without a CHAPTER, every assignment is checked. The students' copy of each private exercise is written beside its
     source notebook, and the totals in its text are corrected. The exit status is 0 only if all is sound.
     """
-    from nnkit.teach.authoring.restating import restate
+    from nnkit.teach.authoring.correct_totals import correct_totals
     from nnkit.teach.handouts.course_check import check_assignments
 
     sound = True
     for proof in check_assignments(root, chapters, timeout):
-        click.echo("\n".join([str(proof), *restate(root, proof.chapter)]))
+        click.echo("\n".join([str(proof), *correct_totals(root, proof.chapter)]))
         if proof.faults:
             sound = False
     sys.exit(0 if sound else 1)

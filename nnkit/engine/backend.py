@@ -20,10 +20,10 @@ T = TypeVar("T", bound=DeviceArray)
 class Backend(Protocol[T]):
     """Several networks of one shape, with their optimisers. `rows` picks a batch, and None is all the examples."""
 
-    def hold(self, X: Array, Y: Array) -> tuple[T, T]:
+    def load_data(self, X: Array, Y: Array) -> tuple[T, T]:
         """Take in inputs and targets, each (networks, examples, units), or (1, ...) if the networks share them."""
 
-    def send(self, orders: Array, /) -> T:
+    def to_device(self, orders: Array, /) -> T:
         """Take in the orders in which epochs visit the examples."""
 
     def measure(self, data: tuple[T, T], rows: T | None) -> T:

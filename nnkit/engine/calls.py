@@ -1,4 +1,4 @@
-"""NumPy calls that are written down once and made at every step. A call's last argument is the array that it writes to.
+"""Build NumPy calls once, to be made at every step. A call's last argument is the array that it writes to.
 
 Arrays have three axes, and the networks are the middle one. It has length 1 in an array that they all share.
 """
@@ -18,12 +18,12 @@ SMALL = 4096  # with up to this many entries, making a call costs more than its 
 CACHE_LINE = 64  # bytes
 
 
-def room(shape: tuple[int, ...], dtype: np.dtype, fill: ArrayLike | None = None) -> Array:
-    """A new array that starts where a line of the processor's cache does, so that no vector straddles two lines."""
+def aligned_array(shape: tuple[int, ...], dtype: np.dtype, fill: ArrayLike | None = None) -> Array:
+    """Allocate an array at the start of a cache line, so that no vector straddles two lines."""
     size = math.prod(shape) * dtype.itemsize
-    spacious = np.empty(size + CACHE_LINE, np.uint8)
-    start = -spacious.ctypes.data % CACHE_LINE
-    array = spacious[start : start + size].view(dtype).reshape(shape)
+    buffer = np.empty(size + CACHE_LINE, np.uint8)
+    start = -buffer.ctypes.data % CACHE_LINE
+    array = buffer[start : start + size].view(dtype).reshape(shape)
     if fill is not None:
         array[...] = fill
     return array
@@ -40,7 +40,7 @@ def copy(source: Array, out: Array) -> Call:
 
 
 def product(A: Array, B: Array, out: Array) -> Call:
-    """The call that multiplies each network's matrices."""
+    """Build the call that multiplies each network's matrices."""
     is_outer = len(B) == 1  # a column times a row, for which `matmul` is slow
     if A.shape[1] == 1:
         A, B, out = A[:, 0], B[:, 0], out[:, 0]
@@ -60,7 +60,7 @@ def _all_rows(A: Array) -> Array:
 
 
 def combine(operation: np.ufunc, rows: Array, out: Array) -> list[Call]:
-    """Calls that combine the rows. For two or three, that is quicker one by one than with `reduce`."""
+    """Build the calls that combine the rows. For two or three, that is quicker one by one than with `reduce`."""
     if len(rows) == 2:
         return [partial(operation, rows[0], rows[1], out=out)]
     if len(rows) == 3:

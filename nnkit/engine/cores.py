@@ -1,4 +1,4 @@
-"""How many cores a sweep may use."""
+"""Count the cores that this process may use."""
 
 import math
 import os
@@ -18,7 +18,7 @@ CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def available() -> int:
-    """The least that is allowed by the affinity, a container's quota, the environment and NumPy's thread limit."""
+    """Count the cores allowed by the affinity, a container's quota, the environment and NumPy's thread limit."""
     multiprocessing = sys.modules.get("multiprocessing")
     if multiprocessing and multiprocessing.parent_process():  # the user is sharing out the cores already
         return 1
@@ -49,7 +49,7 @@ def _blas() -> "ThreadpoolController":
 
 
 def _quotas() -> Iterator[int]:
-    """The cores' worth of time that Linux allows this process's control group, and those above it."""
+    """Yield the cores' worth of time that Linux allows this process's control group, and those above it."""
     folders = [CGROUPS]
     with suppress(OSError):
         for line in OWN_CGROUPS.read_text(encoding="utf-8").splitlines():

@@ -1,6 +1,6 @@
 """The end of a pass: from the outputs to the losses, and to `du`, the gradient at the outputs times `scale`.
 
-Each head is given z, which holds the outputs and then a spare row, and Y as `Stack.hold` lays it out.
+Each head is given z, which holds the outputs and then a spare row, and Y as `Stack.load_data` lays it out.
 """
 
 import math
@@ -10,21 +10,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nnkit.engine.calls import SMALL, Call, combine, copy, room
+from nnkit.engine.calls import SMALL, Call, aligned_array, combine, copy
 from nnkit.inputs import Array
 
 
 class Head(NamedTuple):
     """`load` runs when the examples have changed. `losses` gives each network's, in parts: (parts, networks).
 
-    After a step, `note` gives the same, or else a copy of the margins, (1, networks, examples), to be summed later.
+    `step_losses` gives the same after a step, or a copy of the margins, (1, networks, examples), to be summed later.
     """
 
     load: list[Call]
     forward: list[Call]
     backward: list[Call]
     losses: Callable[[], Array]
-    note: Callable[[], Array]
+    step_losses: Callable[[], Array]
 
 
 def squared_loss(z: Array, Y: Array, du: Array, scale: Array) -> Head:
@@ -37,7 +37,7 @@ def squared_loss(z: Array, Y: Array, du: Array, scale: Array) -> Head:
 def log_loss(z: Array, Y: Array, du: Array, scale: Array) -> Head:
     """With the log of the softmax's total in z's spare row, the loss is the sum of z times Y."""
     u = z[:-1]
-    largest = total = room(z.shape[1:], z.dtype)  # one array serves for both, in turn
+    largest = total = aligned_array(z.shape[1:], z.dtype)  # one array serves for both, in turn
     forward: list[Call] = [
         *combine(np.maximum, u, largest),
         partial(np.subtract, u, largest, u),
@@ -61,16 +61,16 @@ def two_class_loss(z: Array, signs: Array, du: Array, scale: Array) -> Head:
     log(1 + 1 / odds), and its slope in the output is -sign / (1 + odds).
     """
     margins = z[:-1]
-    odds, numerators = room(du.shape, du.dtype), room(du.shape, du.dtype)
+    odds, numerators = aligned_array(du.shape, du.dtype), aligned_array(du.shape, du.dtype)
     one = np.ones((), du.dtype)
     load: list[Call] = []
     if signs.shape != du.shape:  # NumPy is quicker with equal shapes than at broadcasting
-        shared, signs = signs, room(du.shape, du.dtype)
+        shared, signs = signs, aligned_array(du.shape, du.dtype)
         load.append(copy(shared, signs))
     load.append(partial(np.multiply, signs, -scale, numerators))
     forward: list[Call] = [partial(np.multiply, margins, signs, margins), partial(np.exp, margins, odds)]
     backward: list[Call] = [partial(np.add, odds, one, du), partial(np.divide, numerators, du, du)]
-    sums = summing(margins, odds)
+    sums = two_class_loss_sum(margins, odds)
 
     def losses() -> Array:
         return sums() + 0 * margins.max(axis=-1)  # an infinite margin has no loss, but training has blown up
@@ -78,7 +78,7 @@ def two_class_loss(z: Array, signs: Array, du: Array, scale: Array) -> Head:
     return Head(load, forward, backward, losses, margins.copy if margins.size <= SMALL // 4 else sums)
 
 
-def summing(margins: Array, odds: Array) -> Callable[[], Array]:
+def two_class_loss_sum(margins: Array, odds: Array) -> Callable[[], Array]:
     """The call that sums two classes' losses over the last axis. `odds` is exp(margins), and is overwritten."""
     *leading, n = odds.shape
     margins, terms = margins.reshape(-1, n), odds.reshape(-1, n)

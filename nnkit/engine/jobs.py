@@ -1,4 +1,4 @@
-"""Check what `sweep` is given, pair each network with its share, and group those that can be trained together."""
+"""Check the arguments of `sweep`, make a job for each network, and group the jobs that can be trained together."""
 
 import math
 from collections import defaultdict
@@ -30,9 +30,9 @@ class Data(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
-    """One network with what it is trained on and by, all checked."""
+    """One network with its optimiser and data, all checked. `index` is its place in a sweep, or None if it is alone."""
 
-    name: str
+    index: int | None
     net: MLP
     optimizer: Optimizer
     data: Data
@@ -47,7 +47,7 @@ def make_jobs(
     loss: str,
     validation: tuple[ArrayLike, ArrayLike] | None,
 ) -> list[Job]:
-    """Check the arguments, and pair each network with its share of them."""
+    """Check the arguments, and pair each network with its optimiser and data."""
     nets = inputs.listed("nets", nets, "a list of one or more nnkit.MLP")
     if not nets or not all(isinstance(net, MLP) for net in nets):
         raise ValueError("nets must be a list of one or more nnkit.MLP")
@@ -68,13 +68,12 @@ def make_jobs(
         held_out = _datasets("validation ", *validation, nets, loss)
     jobs = []
     for i, net in enumerate(nets):
-        name = "Training" if len(nets) == 1 else f"Training nets[{i}]"
-        jobs.append(Job(name, net, optimizers[i], data[i], held_out[i]))
+        jobs.append(Job(i if len(nets) > 1 else None, net, optimizers[i], data[i], held_out[i]))
     return jobs
 
 
 def _datasets(prefix: str, X: ArrayLike, y: ArrayLike, nets: list[MLP], loss: str) -> list[Data]:
-    """The data for each network. Data that they share is not copied."""
+    """Check the data for each network. Data that they share is not copied."""
     targets = inputs.choice("loss", loss, LOSSES).targets
 
     def checked(suffix: str, X: Array, y: Array, d: int, k: int) -> Data:
@@ -94,21 +93,21 @@ def _datasets(prefix: str, X: ArrayLike, y: ArrayLike, nets: list[MLP], loss: st
     return [checked(f"[{i}]", X[i], y[i], d, k) for i, (d, k) in enumerate(inputs_and_outputs)]
 
 
-def groups(jobs: list[Job], batch_size: int | None, room: int, *, for_cores: bool) -> Iterator[list[Job]]:
-    """Jobs that differ only in their numbers, in even groups whose activations and parameters fit `room` bytes.
+def group_jobs(jobs: list[Job], batch_size: int | None, max_bytes: int, *, for_cores: bool) -> Iterator[list[Job]]:
+    """Put jobs that differ only in their numbers into even groups, whose arrays fit in `max_bytes`.
 
-    `for_cores` asks for enough groups to keep several cores busy. How many cores there are has no say, because
-    rounding may depend on which networks are stacked together.
+    `for_cores` asks for enough groups to keep several cores busy. How many cores there are has no say, because rounding
+    may depend on which networks are stacked together.
     """
     alike = defaultdict(list)
     for job in jobs:
-        but_for_step_size = replace(job.optimizer, lr=1)
-        alike[tuple(job.net.sizes), job.net.activation, job.net.dtype, but_for_step_size].append(job)
+        without_lr = replace(job.optimizer, lr=1)
+        alike[tuple(job.net.sizes), job.net.activation, job.net.dtype, without_lr].append(job)
     for group in alike.values():
         net, n = group[0].net, len(group[0].data.X)
         examples = min(batch_size or n, n)
         bytes_each = (sum(net.sizes[1:]) * examples + net.n_parameters) * net.dtype.itemsize
-        parts = math.ceil(len(group) / max(1, room // bytes_each))
+        parts = math.ceil(len(group) / max(1, max_bytes // bytes_each))
         if for_cores:
             worthwhile = int(len(group) * arithmetic_seconds(net, examples) / (LEAST_ARITHMETIC * CALLS_SECONDS))
             parts = max(parts, min(worthwhile, MOST_CORES))
@@ -120,5 +119,5 @@ def groups(jobs: list[Job], batch_size: int | None, room: int, *, for_cores: boo
 
 
 def arithmetic_seconds(net: MLP, examples: int) -> float:
-    """A rough guess at the time that one network adds to a step."""
+    """Estimate the time that one network adds to a step."""
     return examples * (UNIT_SECONDS * sum(net.sizes[1:]) + PARAMETER_SECONDS * net.n_parameters)

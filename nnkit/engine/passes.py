@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nnkit.activations import ACTIVATIONS
-from nnkit.engine.calls import SMALL, Call, copy, product, room
+from nnkit.engine.calls import SMALL, Call, aligned_array, copy, product
 from nnkit.engine.heads import Head
 from nnkit.inputs import Array
 
@@ -35,11 +35,11 @@ class Pass:
         m, n = len(model.scale), X.shape[1]
         first = X.transpose(2, 0, 1)
         z = [first.copy() if fixed and len(first) <= FEW else first]  # each layer's input, and then the outputs
-        z += [room((len(W) + 1, m, n), X.dtype, 1) for W in model.weights]
+        z += [aligned_array((len(W) + 1, m, n), X.dtype, 1) for W in model.weights]
         u = [layer[:-1] for layer in z[1:]]  # the activation overwrites u[t], which makes it z[t + 1]
-        du = [room(layer.shape, X.dtype) for layer in u]
+        du = [aligned_array(layer.shape, X.dtype) for layer in u]
         hidden = [_activation(model.activation, layer) for layer in u[:-1]]
-        self.head = model.head(z[-1], Y, du[-1], room(du[-1].shape, X.dtype, model.scale / n))
+        self.head = model.head(z[-1], Y, du[-1], aligned_array(du[-1].shape, X.dtype, model.scale / n))
 
         self.forward: list[Call] = []
         for t, W in enumerate(model.weights):
@@ -89,11 +89,11 @@ class _Activation(NamedTuple):
 
 
 def _activation(name: str, u: Array) -> _Activation:
-    slope = room(u.shape, u.dtype)
+    slope = aligned_array(u.shape, u.dtype)
     zero, one = np.zeros((), u.dtype), np.ones((), u.dtype)
     forward: list[Call]
     if name == "relu":
-        on = room(u.shape, np.dtype(bool))
+        on = aligned_array(u.shape, np.dtype(bool))
         forward = [partial(np.greater, u, zero, on), copy(on, slope), partial(np.multiply, u, slope, u)]
         return _Activation(forward, [], slope)
     if name == "tanh":  # the slope is 1 - z²

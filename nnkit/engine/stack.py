@@ -47,7 +47,7 @@ class Stack:
             layer[...] = rates
         if self.two_classes:  # the two rows move in opposite directions, so their difference moves twice as far
             step_sizes[-1] *= 2
-        self._update: list[Call] = [_find_change(optimizer, self.grad, self.lr)]
+        self._update: list[Call] = [_optimizer_call(optimizer, self.grad, self.lr)]
         scale = np.ones_like(rates)
         if type(optimizer) is SGD:  # its step size rides along in the gradient, which saves a pass over theta
             scale = rates
@@ -75,7 +75,7 @@ class Stack:
             nets.append(MLP.from_layers(layers, self._model.activation))
         return nets
 
-    def hold(self, X: Array, Y: Array) -> Data:
+    def load_data(self, X: Array, Y: Array) -> Data:
         """Take in inputs and targets, each (networks, examples, units), or (1, ...) if the networks share them.
 
         Y becomes minus the targets and then ones, or with two classes just signs, laid out as activations are.
@@ -84,7 +84,7 @@ class Stack:
         Y = np.diff(Y) if self.two_classes else _with_ones(-Y, dtype)
         return _with_ones(X, dtype), np.ascontiguousarray(Y.transpose(2, 0, 1), dtype)
 
-    def send(self, orders: Array) -> Array:
+    def to_device(self, orders: Array) -> Array:
         """Take in the orders in which epochs visit the examples."""
         return orders
 
@@ -115,7 +115,7 @@ class Stack:
         found, whole_step = self._pass(data, rows)
         for call in whole_step:
             call()
-        return found.head.note()
+        return found.head.step_losses()
 
     def fetch(self, losses: list[Array]) -> Array:
         """Each network's summed loss for each of these passes: (passes, networks)."""
@@ -126,12 +126,12 @@ class Stack:
         for shape, places in alike.items():
             parts = np.array([losses[i] for i in places])
             if len(shape) == 3:  # these are margins
-                parts = heads.summing(parts, np.exp(parts))()
+                parts = heads.two_class_loss_sum(parts, np.exp(parts))()
             sums[places] = parts.sum(axis=1, dtype=float)
         return sums
 
 
-def _find_change(optimizer: Optimizer, grad: Array, lr: Array) -> Call:
+def _optimizer_call(optimizer: Optimizer, grad: Array, lr: Array) -> Call:
     """The call that replaces the gradient by what the optimiser would subtract from theta."""
     state = None
 

@@ -42,18 +42,18 @@ class TorchStack:
             arrays.append(np.stack([W for W, _ in same_layer]))
             arrays.append(np.stack([b[:, None] for _, b in same_layer]))
         rates = np.array([optimizer.lr for optimizer in optimizers], nets[0].dtype)
-        self.theta = self.send(np.concatenate([array.ravel() for array in arrays]))
-        self.lr = self.send(np.concatenate([rates.repeat(array[0].size) for array in arrays]))
+        self.theta = self.to_device(np.concatenate([array.ravel() for array in arrays]))
+        self.lr = self.to_device(np.concatenate([rates.repeat(array[0].size) for array in arrays]))
         self.grad = torch.empty_like(self.theta)
         self.layers, self.gradients = _layers(self.theta, arrays), _layers(self.grad, arrays)
         self.optimizer = optimizers[0]
         self.state = None
 
-    def send(self, array: Array) -> Tensor:
+    def to_device(self, array: Array) -> Tensor:
         """The array on the device."""
         return torch.from_numpy(array).to(self.device)
 
-    def hold(self, X: Array, Y: Array) -> Data:
+    def load_data(self, X: Array, Y: Array) -> Data:
         """Take in inputs and targets, each (networks, examples, units), or (1, ...) if the networks share them."""
         inputs, targets = (torch.tensor(array, dtype=self.theta.dtype, device=self.device) for array in (X, Y))
         return inputs, targets

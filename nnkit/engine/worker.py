@@ -1,4 +1,4 @@
-"""Another Python that trains shares, and the pipes to it.
+"""Another Python that trains groups, and the pipes to it.
 
 Threads would wait for each other's turn at the interpreter, since NumPy's calls here last microseconds. A fork is
 unsafe in a notebook and on macOS, and `multiprocessing` runs the user's script again. So this is a plain new process.
@@ -16,20 +16,20 @@ from typing import IO
 
 from nnkit.descent import Diverged, Run
 from nnkit.engine.cores import THREAD_LIMITS
-from nnkit.engine.shares import IDENTITY, Advance, Share
+from nnkit.engine.job_group import CODE_VERSION, Advance, JobGroup
 
 IDLE_SECONDS = 60
 PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from nnkit.engine.worker import serve; serve()"
 
 
 class Worker:
-    """Whoever talks to it holds its `lock`. If it cannot start or has died, any kind of exception may be raised."""
+    """A worker process. Hold `lock` while using it. If it cannot start or has died, any exception may be raised."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def make_ready(self) -> None:
+    def start(self) -> None:
         """Start the process unless it is running, and wait until it has imported nnkit."""
         if self._process and self._process.poll() is None:
             return
@@ -46,13 +46,13 @@ class Worker:
             env=os.environ | dict.fromkeys(THREAD_LIMITS, "1"),
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        if self._receive() != IDENTITY:
+        if self._receive() != CODE_VERSION:
             raise OSError("the worker has imported other code")
 
-    def train(self, share: Share, advance: Advance) -> list[Run]:
-        """What `share.train(advance)` does."""
+    def train(self, group: JobGroup, advance: Advance) -> list[Run]:
+        """Run `group.train(advance)` in the worker."""
         assert self._process and self._process.stdin
-        _send(self._process.stdin, share)
+        _send(self._process.stdin, group)
         while isinstance(reply := self._receive(), int):
             advance(reply)
         if isinstance(reply, Diverged):
@@ -83,13 +83,13 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 
 def serve() -> None:
-    """The worker's side. Once nobody is at the other end, the next read or write raises, and that ends it."""
-    _send(sys.stdout.buffer, IDENTITY)
+    """Train groups, in the worker. When the parent has gone, the next read or write raises, and that ends it."""
+    _send(sys.stdout.buffer, CODE_VERSION)
     while True:
-        _train(_next_share())
+        _train(_next_group())
 
 
-def _next_share() -> Share:
+def _next_group() -> JobGroup:
     idle = threading.Timer(IDLE_SECONDS, os._exit, [0])
     idle.start()
     try:
@@ -98,9 +98,9 @@ def _next_share() -> Share:
         idle.cancel()
 
 
-def _train(share: Share) -> None:
+def _train(group: JobGroup) -> None:
     replies = sys.stdout.buffer
     try:
-        _send(replies, share.train(lambda done: _send(replies, done)))
+        _send(replies, group.train(lambda done: _send(replies, done)))
     except Diverged as error:
         _send(replies, error)

@@ -9,7 +9,7 @@ import numpy as np
 from nnkit import inputs
 from nnkit.descent import Diverged
 from nnkit.engine.jobs import make_jobs
-from nnkit.engine.loop import descend
+from nnkit.engine.loop import train_stack
 from nnkit.engine.stack import Stack
 from nnkit.inputs import Array
 from nnkit.mlp import MLP
@@ -95,10 +95,10 @@ def _train_in_own_orders(
     """Each network goes through the examples in the orders that its own generator draws."""
     n = len(X)
     batches = [np.arange(start, min(start + size, n)) for start in range(0, n, size)]
-    examples = stack.hold(np.stack([X] * len(generators)), np.stack([Y] * len(generators)))
+    examples = stack.load_data(np.stack([X] * len(generators)), np.stack([Y] * len(generators)))
     for _ in range(epochs):
         orders = np.array([generator.permutation(n) for generator in generators])
-        for held, shuffled in zip(examples, stack.hold(X[orders], Y[orders])):
+        for held, shuffled in zip(examples, stack.load_data(X[orders], Y[orders])):
             held[...] = shuffled  # in place, because the stack keeps working space for each array that it meets
         for rows in batches:
             stack.step(examples, rows)
@@ -135,8 +135,8 @@ class Experiment:
         size = self.settings.batch_size
         try:
             with np.errstate(all="ignore"):
-                (run,) = descend(self._stack, self._jobs, epochs, size, self._rng, set(), lambda done: None)
-            if run.losses.max() > BLOWN_UP:  # `descend` measures against the start of this stretch only
+                (run,) = train_stack(self._stack, self._jobs, epochs, size, self._rng, set(), lambda done: None)
+            if run.losses.max() > BLOWN_UP:  # `train_stack` measures against the start of this stretch only
                 raise Diverged("")
         except Diverged:
             self.stopped = "The loss blew up. Try a smaller step size."
@@ -169,7 +169,7 @@ class Experiment:
         nets = [MLP(self.net.sizes, self.net.activation, seed) for seed in self.seeds()]
         generators = [inputs.generator(seed) for seed in self.seeds()]
         stack = Stack(nets, [self.optimizer] * STARTS, self.loss)
-        examples = stack.hold(X[None], Y[None])
+        examples = stack.load_data(X[None], Y[None])
         with np.errstate(all="ignore"):
             if size == n:
                 for _ in range(epochs):

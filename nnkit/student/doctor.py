@@ -19,11 +19,11 @@ class Finding:
     """One thing about the set-up, with what to do if it is a problem."""
 
     kind: Literal["ok", "note", "problem"]
-    words: str
+    message: str
 
 
-def _failure(python: str, code: str) -> str:
-    """The last line of the error, if that Python cannot run the code away from the current folder."""
+def _import_error(python: str, code: str) -> str:
+    """Run code in a Python, away from the current folder. Returns the last line of its error, or ""."""
     try:
         done = subprocess.run(
             [python, "-c", code], cwd=sys.prefix, capture_output=True, encoding="locale", errors="replace", timeout=120
@@ -36,18 +36,18 @@ def _failure(python: str, code: str) -> str:
     return lines[-1] if lines else "it crashes"
 
 
-def _package() -> Finding:
+def _check_package() -> Finding:
     again = f"in the repository, run {PIP} install --force-reinstall --no-deps --editable ."
     if any(importlib.metadata.distributions(name="nnkit")):
         return Finding(
             "problem", f"The unrelated package `nnkit` from PyPI is installed. Run {PIP} uninstall nnkit; then, {again}"
         )
-    if failure := _failure(sys.executable, "from nnkit import check"):
+    if failure := _import_error(sys.executable, "from nnkit import check"):
         return Finding("problem", f"nnkit cannot be imported ({failure}). To mend it, {again}")
     return Finding("ok", f"nnkit is installed for {sys.executable}")
 
 
-def _kernel() -> Finding:
+def _check_kernel() -> Finding:
     mend = f'Run "{sys.executable}" -m ipykernel install --user, and restart JupyterLab.'
     try:
         from jupyter_client.kernelspec import get_kernel_spec
@@ -58,33 +58,35 @@ def _kernel() -> Finding:
     python = spec.argv[0]
     if python in ("python", "python3", f"python3.{sys.version_info.minor}"):  # Jupyter reads these as its own Python
         python = sys.executable
-    if Path(python).parent != Path(sys.executable).parent and (failure := _failure(python, "from nnkit import check")):
+    if Path(python).parent != Path(sys.executable).parent and (
+        failure := _import_error(python, "from nnkit import check")
+    ):
         return Finding(
             "problem", f"The kernel in {spec.resource_dir} runs {python}, which has no nnkit ({failure}). {mend}"
         )
     return Finding("ok", f"The Python 3 kernel runs {python}")
 
 
-def _torch() -> Finding:
+def _check_torch() -> Finding:
     if importlib.util.find_spec("torch") is None:
         return Finding(
             "note", f"PyTorch is missing, and chapter 10 needs it. Run `python start.py torch`, or {PIP} install torch"
         )
-    if failure := _failure(sys.executable, "import torch"):
+    if failure := _import_error(sys.executable, "import torch"):
         return Finding("problem", f"PyTorch cannot be imported ({failure}). Run {PIP} install --force-reinstall torch")
     return Finding("ok", "PyTorch is installed")
 
 
 def findings() -> Iterator[Finding]:
-    """What is so, and what to do about it."""
-    yield _package()
-    yield _kernel()
+    """Run every check of the set-up."""
+    yield _check_package()
+    yield _check_kernel()
     jupyter = shutil.which("jupyter")
     if jupyter and Path(sys.prefix).resolve() not in Path(jupyter).resolve().parents:
         yield Finding(
             "note", f"{jupyter} belongs to another environment. Open the workbook with `nnkit start` instead."
         )
-    yield _torch()
+    yield _check_torch()
     for folder in (".", "lectures", "exercises/*", "workbook/lectures", "workbook/exercises/*"):
         for name in ("nnkit", "numpy", "torch", "matplotlib", "random"):
             for path in Path().glob(f"{folder}/{name}.py"):
@@ -95,7 +97,7 @@ def main() -> int:
     """Print the findings. The exit status is 1 if there is a problem."""
     status = 0
     for finding in findings():
-        print(f"{finding.kind:>7}  {finding.words}", flush=True)
+        print(f"{finding.kind:>7}  {finding.message}", flush=True)
         if finding.kind == "problem":
             status = 1
     return status

@@ -39,13 +39,13 @@ class QuickQuestion:
 
 
 def _shuffled(items: list[int], seed: str) -> list[int]:
-    """Python promises that `random()` gives the same numbers in every version, which it does not for `shuffle`."""
+    """Shuffle by `random()`, which gives the same numbers in every version of Python. `shuffle` does not."""
     generator = random.Random(seed)
     return sorted(items, key=lambda _: generator.random())
 
 
 def _in_order(options: list[Option], chapter: str, number: int) -> tuple[Option, ...]:
-    """The right option's place is dealt from a pack that all the chapters' questions of this number share.
+    """Order a question's options, so that over the chapters each place is the right one equally often.
 
     Independent shuffles would favour some place by luck, and then one sequence of guesses would beat chance.
     """
@@ -53,14 +53,14 @@ def _in_order(options: list[Option], chapter: str, number: int) -> tuple[Option,
     wrong = [option for option in options if not option.right]
     if len(right) != 1:
         raise ValueError(f"Question {number} of {chapter} has {len(right)} right options, and needs exactly one")
-    pack = _shuffled([card % len(options) for card in range(ROUND)], f"question {number}")
+    places = _shuffled([turn % len(options) for turn in range(ROUND)], f"question {number}")
     ordered = [wrong[i] for i in _shuffled(list(range(len(wrong))), f"{chapter} {number}")]
-    ordered.insert(pack[int(chapter[:2]) % ROUND], right[0])
+    ordered.insert(places[int(chapter[:2]) % ROUND], right[0])
     return tuple(ordered)
 
 
 def questions(chapter: str) -> list[QuickQuestion]:
-    """Those of a chapter, such as 02-neuron."""
+    """Read the quick questions of a chapter, such as 02-neuron."""
     path = BUILT / "chapters" / chapter / "questions.toml"
     if not path.is_file():
         return []
@@ -72,7 +72,7 @@ def questions(chapter: str) -> list[QuickQuestion]:
 
 
 def bundle(chapter: str, number: int) -> dict[str, str]:
-    """A question as a cell's output. They are numbered from 1."""
+    """Format a question as a cell's output. They are numbered from 1."""
     listed = questions(chapter)
     if number not in range(1, len(listed) + 1):
         raise ValueError(f"This version of nnkit has no quick question {number!r} in a chapter {chapter!r}")

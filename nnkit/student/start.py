@@ -29,7 +29,7 @@ def is_handout(folder: Path) -> bool:
 
 
 def default_folder() -> Path:
-    """The workbook that the current folder is in, or that of the repository that it is in, or else ./workbook."""
+    """Find the workbook that the current folder is in, or that of its repository, or else ./workbook."""
     here = Path.cwd()
     for folder in (here, *here.parents):
         if (folder / OPENING_PAGE).exists() or is_handout(folder):
@@ -38,7 +38,7 @@ def default_folder() -> Path:
 
 
 def locate(path: Path) -> Path:
-    """A path as it is or, if there is nothing there, as the manual writes it: from the top of the workbook."""
+    """Resolve a path from the current folder or, if nothing is there, from the top of the workbook."""
     workbook = default_folder()
     within = path.relative_to(USUAL_NAME) if path.is_relative_to(USUAL_NAME) else path
     is_an_original = is_checkout(Path()) and path.is_relative_to("exercises")

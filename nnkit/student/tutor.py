@@ -35,7 +35,7 @@ def _unknown(name: str) -> Text:
     return Text(f"The workbook has nothing on `{name}`." + (f" Did you mean `{close[0]}`?" if close else ""))
 
 
-def _which(function: str) -> Text:
+def _ask_for_a_name(function: str) -> Text:
     return Text(f'Say which exercise you mean, as in `nnkit.{function}("relu")`.')
 
 
@@ -47,9 +47,9 @@ def _declaration(name: str) -> Exercise | Question | None:
 
 
 def _last_failed() -> str | None:
-    """The exercise that was checked last, of those that do not pass. One that has been begun comes first."""
+    """Find the exercise that was checked last, of those that do not pass. One that has been begun comes first."""
     failing = [name for name, attempt in reversed(history.attempts.items()) if attempt.failure]
-    return next(filter(_finding, failing), failing[0] if failing else None)
+    return next(filter(_last_failure, failing), failing[0] if failing else None)
 
 
 def hint(exercise: object = None) -> Text:
@@ -59,7 +59,7 @@ def hint(exercise: object = None) -> Text:
     """
     if exercise is None:
         name = _last_failed()
-        return Text(f"**For `{name}`**\n\n{hint(name)}") if name else _which("hint")
+        return Text(f"**For `{name}`**\n\n{hint(name)}") if name else _ask_for_a_name("hint")
     name = str(getattr(exercise, "__name__", exercise))
     declared = _declaration(name)
     if declared is None:
@@ -68,26 +68,26 @@ def hint(exercise: object = None) -> Text:
     seen = min(_asked[name] + 1, len(hints))
     _asked[name] = seen
     paragraphs = []
-    if finding := _finding(name):
-        paragraphs.append(f"**Start from what your last check found.**\n\n{_fenced(finding.message)}")
+    if failure := _last_failure(name):
+        paragraphs.append(f"**Start from what your last check found.**\n\n{_fenced(failure.message)}")
     paragraphs += [f"**Hint {i} of {len(hints)}.** {text}" for i, text in enumerate(hints[:seen], start=1)]
     if not hints and catalogue.is_private(name):
         paragraphs.append(f"`{name}` is your instructor's own exercise, and has no hints.")
-    paragraphs.append(_reading(declared, lectures_nearby(name)))
-    paragraphs.append("*Run this again for the next hint.*" if seen < len(hints) else _last_resort(name))
+    paragraphs.append(_lecture_reference(declared, lectures_nearby(name)))
+    paragraphs.append("*Run this again for the next hint.*" if seen < len(hints) else _offer_of_solution(name))
     return Text(_joined(paragraphs))
 
 
-def folded_hints(declared: Exercise | Question, lectures: Path | None, finding: Verdict | None = None) -> str:
+def folded_hints(declared: Exercise | Question, lectures: Path | None, failure: Verdict | None = None) -> str:
     """Markdown in which a click unfolds one hint, and with it the line that unfolds the next. It needs no kernel.
 
-    `lectures` is the folder to link to. `finding` is the failed check that stands just above.
+    `lectures` is the folder to link to. `failure` is the failed check that stands just above.
     """
     hints = list(declared.hints)
     if not hints:
         return ""
-    hints[0] = _joined([_pointer(finding), hints[0], _reading(declared, lectures)])
-    inner = _last_resort(declared.id)
+    hints[0] = _joined([_pointer_to_failure(failure), hints[0], _lecture_reference(declared, lectures)])
+    inner = _offer_of_solution(declared.id)
     for number in range(len(hints), 0, -1):
         summary = f"<details><summary><b>Hint {number} of {len(hints)}</b> (click to open)</summary>"
         inner = _joined([summary, hints[number - 1], inner, "</details>"])
@@ -95,31 +95,31 @@ def folded_hints(declared: Exercise | Question, lectures: Path | None, finding: 
 
 
 def lectures_nearby(name: str) -> Path | None:
-    """The way from the current folder to the one with the lecture for an exercise, if the student has that lecture."""
+    """Find the folder with an exercise's lecture, relative to the current one, if the student has it."""
     for folder in LECTURE_FOLDERS:
         if (folder / f"{catalogue.chapter_of(name)}.ipynb").is_file():
             return folder
     return None
 
 
-def _finding(name: str) -> Verdict | None:
-    """How the last check of an exercise failed, if there was an answer for it to find fault with."""
+def _last_failure(name: str) -> Verdict | None:
+    """Return the verdict of an exercise's last check, if it was attempted and failed."""
     attempt = history.attempts.get(name)
     failure = attempt.failure if attempt else None
     return failure if failure and failure.status != "not attempted" else None
 
 
-def _pointer(finding: Verdict | None) -> str:
-    if finding is None or finding.status == "not attempted":
+def _pointer_to_failure(failure: Verdict | None) -> str:
+    if failure is None or failure.status == "not attempted":
         return ""
-    where = f", at line {finding.lines[0]}" if finding.lines else ""
-    if finding.mistakes:
+    where = f", at line {failure.lines[0]}" if failure.lines else ""
+    if failure.mistakes:
         return f"Start from what the check found above{where}. Mend that and check again. If you are still stuck:"
     return f"Start from what the check found above{where}. Follow its input through your code by hand."
 
 
-def _reading(declared: Exercise | Question, lectures: Path | None) -> str:
-    """A sentence that names the lecture's section."""
+def _lecture_reference(declared: Exercise | Question, lectures: Path | None) -> str:
+    """Write a sentence that names the lecture's section."""
     if declared.lecture and catalogue.is_private(declared.id):
         return f"The lecture teaches this in “{declared.lecture}”."
     chapter = catalogue.chapter_of(declared.id)
@@ -131,14 +131,14 @@ def _reading(declared: Exercise | Question, lectures: Path | None) -> str:
     return f"Lecture {int(chapter[:2])} teaches this in {section}."
 
 
-def _last_resort(name: str) -> str:
+def _offer_of_solution(name: str) -> str:
     if _withheld or catalogue.is_private(name):
         return ""
     return f'*Still stuck? Run* `nnkit.solution("{name}")` *in a new cell.*'
 
 
 def _fenced(text: str) -> str:
-    """The text as a block of code. The fence is longer than any run of backticks in it, so nothing in it is markup."""
+    """Format text as a block of code, with a fence longer than any run of backticks in it."""
     longest = max(map(len, re.findall("`+", text)), default=0)
     fence = "`" * max(3, longest + 1)
     return f"{fence}text\n{text}\n{fence}"
@@ -151,7 +151,7 @@ def _joined(paragraphs: list[str]) -> str:
 def solution(exercise: object = None) -> Text:
     """An exercise's worked solution with its reasoning, or a written question's model answer."""
     if exercise is None:
-        return _which("solution")
+        return _ask_for_a_name("solution")
     name = str(getattr(exercise, "__name__", exercise))
     if catalogue.is_private(name):
         return Text(f"`{name}` is your instructor's own exercise, so the workbook has no solution to it.")

@@ -133,7 +133,7 @@ def test_progress_is_shown_while_a_program_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "_show", lambda words: "fetching" in words and (tmp_path / "seen").touch())
     waits_to_be_seen = "import os, time\nprint('fetching')\nfor _ in range(600):\n if os.path.exists('seen'): exit()"
     command = [sys.executable, "-c", f"{waits_to_be_seen}\n time.sleep(0.1)\nexit(1)"]
-    assert progress.watch(command, tmp_path, tmp_path / "log")
+    assert progress.run_with_progress(command, tmp_path, tmp_path / "log")
 
 
 def test_an_old_python_gets_as_far_as_being_told_so():

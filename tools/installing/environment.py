@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from tools.installing.progress import last_line, lines_of, watch
+from tools.installing.progress import last_line, lines_of, run_with_progress
 
 PIP_IS_UNPACKING = "Installing collected packages:"
 LONGEST_PATH_INSIDE = 200  # characters, from the repository's folder to PyTorch's deepest file
@@ -67,7 +67,7 @@ class Environment:
         self.folder.mkdir(exist_ok=True)
         if self._with_uv("venv", "--seed", "--allow-existing", "--python", sys.executable, self.folder):
             return
-        if not watch([sys.executable, "-m", "venv", self.folder], self.root, self.log):
+        if not run_with_progress([sys.executable, "-m", "venv", self.folder], self.root, self.log):
             self._give_up(
                 f"Could not make {self.folder}. On Debian and Ubuntu, install the python3-venv package first."
             )
@@ -100,10 +100,10 @@ class Environment:
             stamp.write_bytes(state.encode())
 
     def _with_uv(self, *words: object) -> bool:
-        """uv does not read pip's settings, so it can fail behind a proxy or a mirror with which pip works."""
+        """Run uv, and say whether it worked. It ignores pip's settings, so it can fail behind a proxy."""
         if self.uv is None:
             return False
-        if watch([self.uv, *words], self.root, self.log):
+        if run_with_progress([self.uv, *words], self.root, self.log):
             return True
         print(f"uv failed, so pip takes over. uv said: {last_line(lines_of(self.log))}", flush=True)
         self.uv = None
@@ -129,7 +129,7 @@ class Environment:
             "--prefer-binary",
             "--disable-pip-version-check",
         ]
-        if watch([*command, *words], self.root, self.log, describe):
+        if run_with_progress([*command, *words], self.root, self.log, describe):
             return
         advice = "pip failed, for the reason above. Check the connection and the free disk space, and try again."
         if os.name == "nt" and len(str(self.root)) + LONGEST_PATH_INSIDE > WINDOWS_PATH_LIMIT:
@@ -143,9 +143,10 @@ class Environment:
         sys.exit("\n".join([*lines_of(self.log)[-15:], "", advice, f"The whole log is {self.log}."]))
 
     def _mend_path_file(self) -> None:
-        """The file that says where nnkit is has UTF-8 in it, which Python 3.11 on Windows reads as another encoding.
+        """Make the .pth file's path to nnkit relative, if it has an accent.
 
-        If that path has an accent, nnkit is not found, or Python does not even start. A relative path has none.
+        The file is UTF-8, which Python 3.11 on Windows reads as another encoding. nnkit is then not found, or Python
+        does not even start.
         """
         for file in self.packages.glob("*nnkit_workbook*.pth"):
             if not file.read_bytes().isascii():
@@ -159,7 +160,7 @@ class Environment:
         command = [str(self.python), "-I", "-X", "utf8", "-c", COMPILE, str(stamp)]
         if wait:
             print("Compiling the packages, so that they load quickly.", flush=True)
-            watch([*command, "0"], self.packages, self.folder / "compile.log")
+            run_with_progress([*command, "0"], self.packages, self.folder / "compile.log")
             return
         idle = getattr(subprocess, "IDLE_PRIORITY_CLASS", 0)  # on Windows
         quiet = subprocess.DEVNULL

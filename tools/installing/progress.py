@@ -31,7 +31,9 @@ def _show(words: str) -> None:
         print(words[:width], flush=True)
 
 
-def watch(command: Sequence[object], folder: Path, log: Path, describe: Callable[[list[str]], str] = last_line) -> bool:
+def run_with_progress(
+    command: Sequence[object], folder: Path, log: Path, describe: Callable[[list[str]], str] = last_line
+) -> bool:
     """Run a command in a folder, and say whether it succeeded. `describe` sums up the lines of its log so far."""
     with log.open("wb") as output:
         try:

@@ -54,7 +54,7 @@ def this_computer() -> Computer:
 
 
 def offered(python: Path, index: str | None) -> list[str]:
-    """The versions that pip can install for this Python. Nothing is downloaded but their names."""
+    """Ask pip which versions it can install for this Python. Nothing is downloaded but their names."""
     command = [str(python), "-m", "pip", "index", "versions", "torch", "--disable-pip-version-check", "--no-input"]
     if index:
         command += ["--index-url", index, "--retries", "1", "--timeout", "15"]
@@ -64,7 +64,7 @@ def offered(python: Path, index: str | None) -> list[str]:
 
 
 def _nearest(versions: list[str], label: str) -> str | None:
-    """Of those that end in `label`: the tested release, or the first after it, or else the last before it."""
+    """Choose, of the versions that end in `label`, the tested release, or the first after it, or the last before."""
     releases = {}
     for version in versions:
         if parts := re.fullmatch(r"(\d+)\.(\d+)\.(\d+)" + re.escape(label), version):
@@ -77,7 +77,7 @@ def _nearest(versions: list[str], label: str) -> str | None:
 
 
 def choose(computer: Computer, offers: Offers, *, cuda: bool = False) -> Build:
-    """PyPI's build for Linux brings CUDA, so it is taken only for a GPU, or if `cuda` asks. Its others are small."""
+    """Choose a build. PyPI's for Linux brings CUDA, so it is taken only for a GPU, or if `cuda` asks."""
     is_linux = computer.system == "linux"
     if cuda and not is_linux:
         sys.exit("--cuda is for Linux. Elsewhere, install the build that pytorch.org names for your GPU into .venv.")
@@ -116,7 +116,7 @@ def _why_there_is_none(computer: Computer, *, is_connected: bool) -> str:
 
 
 def install(environment: Environment, *, cuda: bool = False) -> None:
-    """A PyTorch that is there is kept, since the user may have chosen it."""
+    """Install PyTorch, unless it is there: the user may have chosen that build."""
     if any(environment.packages.glob("torch-*.dist-info/RECORD")):  # which pip writes last
         if cuda:
             print(f'Your PyTorch was kept. To change it, first run "{environment.python}" -m pip uninstall torch')

@@ -7,8 +7,8 @@ the theme's colour, so one style serves light and dark themes.
 from dataclasses import dataclass
 from html import escape
 
-from nnkit.student.live.sheet import Test
-from nnkit.student.live.standing import Row, Standing, State
+from nnkit.student.live.marks import AnswerMarks, LiveMarks, State
+from nnkit.student.live.open_worksheet import CheckCell
 
 Bundle = dict[str, str]  # what Jupyter displays, by media type
 
@@ -16,7 +16,7 @@ GREEN, RED, GREY = "0, 158, 115", "213, 94, 0", "128, 128, 128"
 
 
 @dataclass(frozen=True)
-class Look:
+class Style:
     """How a state is shown. `step` is what to do about an answer in that state, with {} for its name."""
 
     sign: str
@@ -25,34 +25,32 @@ class Look:
     step: str = ""
 
 
-LOOKS: dict[State, Look] = {
-    "passed": Look("✓", "Passed", GREEN),
-    "not passing": Look("✗", "Not passing yet", RED, "mend {}, run its cell, and check it again"),
-    "never ends": Look("✗", "Does not finish", RED, "make {} finish, run its cell, and check it again"),
-    "changed": Look("↻", "Changed since its check", GREY, "check {} again"),
-    "not checked": Look("○", "Not checked yet", GREY, "run each check of {}"),
-    "not judged": Look("?", "Not judged until grading", GREY),
-    "not written": Look("○", "Not written yet", GREY, "write {}, run its cell, and check it"),
-    "not run": Look("○", "Not run yet", GREY, "run the cell with your answer to {}, and check it"),
+STYLES: dict[State, Style] = {
+    "passed": Style("✓", "Passed", GREEN),
+    "not passing": Style("✗", "Not passing yet", RED, "mend {}, run its cell, and check it again"),
+    "never ends": Style("✗", "Does not finish", RED, "make {} finish, run its cell, and check it again"),
+    "changed": Style("↻", "Changed since its check", GREY, "check {} again"),
+    "not checked": Style("○", "Not checked yet", GREY, "run each check of {}"),
+    "not judged": Style("?", "Not judged until grading", GREY),
+    "not written": Style("○", "Not written yet", GREY, "write {}, run its cell, and check it"),
+    "not run": Style("○", "Not run yet", GREY, "run the cell with your answer to {}, and check it"),
 }
 
 
-def strip(standing: Standing, test: Test) -> Bundle:
-    """One line for below a check: its own state, and the marks so far."""
-    look = LOOKS[standing.state_of(test)]
-    verdict = f"{look.sign} {look.words}"
-    marks = (
-        f"{_score(standing.state_of(test), standing.score_of(test))} of {test.cell.points:g} here · {_total(standing)}"
-    )
-    html = _box(look.colour, f"<b>{verdict}</b> · {escape(marks)}")
-    return {"text/html": html, "text/plain": f"{verdict} · {marks}"}
+def status_line(marks: LiveMarks, test: CheckCell) -> Bundle:
+    """Draw the line below a check: its own state, and the marks so far."""
+    state_style = STYLES[marks.state_of(test)]
+    verdict = f"{state_style.sign} {state_style.words}"
+    scores = f"{_score(marks.state_of(test), marks.score_of(test))} of {test.cell.points:g} here · {_total(marks)}"
+    html = _box(state_style.colour, f"<b>{verdict}</b> · {escape(scores)}")
+    return {"text/html": html, "text/plain": f"{verdict} · {scores}"}
 
 
-def summary(standing: Standing) -> Bundle:
-    """Every answer's state and marks, and what to do next."""
-    rows = standing.rows()
-    title = f"Where you stand: {_total(standing)}"
-    steps = _next_steps(standing, rows)
+def summary(marks: LiveMarks) -> Bundle:
+    """Draw every answer's state and marks, and what to do next."""
+    rows = marks.by_answer()
+    title = f"Where you stand: {_total(marks)}"
+    steps = _next_steps(marks, rows)
     table = "".join(map(_table_row, rows))
     paragraphs = "".join(f"<div>{escape(step)}</div>" for step in steps)
     colour = GREEN if all(row.state == "passed" for row in rows) else GREY
@@ -67,36 +65,38 @@ def _score(state: State, score: float) -> str:
     return f"at least {score:g}" if score else "?"
 
 
-def _total(standing: Standing) -> str:
-    tests = standing.sheet.tests
-    score = sum(map(standing.score_of, tests))
+def _total(marks: LiveMarks) -> str:
+    tests = marks.worksheet.tests
+    score = sum(map(marks.score_of, tests))
     points = sum(test.cell.points for test in tests)
-    whose = "" if standing.sheet.is_own else ", by the points in nnkit's own copy of this worksheet"
+    whose = "" if marks.worksheet.is_own else ", by the points in nnkit's own copy of this worksheet"
     return f"{score:g} of {points:g} automatic marks so far{whose}"
 
 
-def _next_steps(standing: Standing, rows: list[Row]) -> list[str]:
-    sheet = standing.sheet
+def _next_steps(marks: LiveMarks, rows: list[AnswerMarks]) -> list[str]:
+    worksheet = marks.worksheet
     todo = next((row for row in rows if row.state not in ("passed", "not judged")), None)
     steps = ["Every check passes. Save the worksheet before you hand it in."]
     if waiting := ", ".join(row.name for row in rows if row.state == "not judged"):
         steps = [f"No check fails, but only grading can judge {waiting}. Save the worksheet before you hand it in."]
     if todo:
-        heading = sheet.heading_over(sheet.answers[todo.name]) if todo.name in sheet.answers else ""
+        heading = worksheet.heading_over(worksheet.answers[todo.name]) if todo.name in worksheet.answers else ""
         where = f" It is under “{heading}”." if heading else ""
-        steps = [f"Next, {LOOKS[todo.state].step.format(todo.name)}.{where}"]
-    if sheet.written_points:
-        steps.append(f"Written answers are marked by hand, out of {sheet.written_points:g}. Double-click one to type.")
+        steps = [f"Next, {STYLES[todo.state].step.format(todo.name)}.{where}"]
+    if worksheet.written_points:
+        steps.append(
+            f"Written answers are marked by hand, out of {worksheet.written_points:g}. Double-click one to type."
+        )
     return steps
 
 
-def _columns(row: Row) -> list[str]:
-    look = LOOKS[row.state]
-    return [row.name, f"{look.sign} {look.words}", f"{_score(row.state, row.score)} of {row.points:g}"]
+def _columns(row: AnswerMarks) -> list[str]:
+    state_style = STYLES[row.state]
+    return [row.name, f"{state_style.sign} {state_style.words}", f"{_score(row.state, row.score)} of {row.points:g}"]
 
 
-def _table_row(row: Row) -> str:
-    style = f"text-align: left; background-color: rgba({LOOKS[row.state].colour}, 0.14)"
+def _table_row(row: AnswerMarks) -> str:
+    style = f"text-align: left; background-color: rgba({STYLES[row.state].colour}, 0.14)"
     return "<tr>" + "".join(f'<td style="{style}">{escape(text)}</td>' for text in _columns(row)) + "</tr>"
 
 

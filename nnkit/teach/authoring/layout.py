@@ -1,4 +1,4 @@
-"""Lay pieces out as one worksheet: a title, the rules and one set-up cell, and then the tasks, numbered afresh."""
+"""Lay sections out as one worksheet: a title, the rules and one set-up cell, and then the tasks, numbered afresh."""
 
 import re
 
@@ -8,9 +8,9 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.fingerprints import STAMP, stamp
 from nnkit.runtime.notebooks.originals import OWN_TITLE
 from nnkit.runtime.notebooks.statements import statements
-from nnkit.teach.authoring import lineage
-from nnkit.teach.authoring.pieces import Origin, Piece
-from nnkit.teach.authoring.threeway import starts_section
+from nnkit.teach.authoring import find_base
+from nnkit.teach.authoring.merge_notebooks import starts_section
+from nnkit.teach.authoring.split_worksheet import Section, SplitWorksheet
 from nnkit.teach.course import notebook_json, totals
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -23,12 +23,11 @@ def text_cell(cell_id: str, source: str) -> Json:
 
 
 def graded_cell(kind: str, grade_id: str, source: str, **marks: object) -> Json:
-    """A cell with nbgrader's metadata. It is read-only unless `marks` says that it is a solution."""
+    """Make a cell with nbgrader's metadata. It is read-only unless `marks` says that it is a solution."""
     plain = {"schema_version": 3, "grade": False, "solution": False, "task": False, "locked": "solution" not in marks}
     metadata = {"nbgrader": plain | marks | {"grade_id": grade_id}}
-    return notebook_json.without_outputs([{"cell_type": kind, "id": grade_id, "metadata": metadata, "source": source}])[
-        0
-    ]
+    cell = {"cell_type": kind, "id": grade_id, "metadata": metadata, "source": source}
+    return notebook_json.without_outputs([cell])[0]
 
 
 def notebook(cells: list[Json]) -> Json:
@@ -41,24 +40,24 @@ def title_of(name: str) -> str:
     return words[0].upper() + words[1:]
 
 
-def _rules(pieces: list[Piece]) -> str:
+def _rules(sections: list[Section]) -> str:
     """Those of nnkit's own worksheets, which all have the same."""
-    first = next(iter(lineage.releases()[-1].notebooks.values()))
+    first = next(iter(find_base.releases()[-1].notebooks.values()))
     rules = totals.CORE.sub("", next(cell["source"] for cell in first.cells if totals.TOTALS.search(cell["source"])))
-    if not all(totals.BYLINE.search(piece.text) for piece in pieces if piece.answer):
+    if not all(totals.BYLINE.search(section.text) for section in sections if section.answer):
         rules = re.sub(r"\*\*About .*?\*\* ", "", rules, count=1)  # some task's time is not known
-    return rules if _ends_in_an_experiment(pieces) else rules.replace("last Experiment", "last check")
+    return rules if _ends_in_an_experiment(sections) else rules.replace("last Experiment", "last check")
 
 
-def _ends_in_an_experiment(pieces: list[Piece]) -> bool:
-    to_run = [piece for piece in pieces if not piece.is_written]
+def _ends_in_an_experiment(sections: list[Section]) -> bool:
+    to_run = [section for section in sections if not section.is_written]
     return bool(to_run) and to_run[-1].is_experiment
 
 
-def _setup(origins: list[Origin]) -> str:
-    """Each statement once, and `import nnkit` in any case, since a hand-out is set up in the cell that has it."""
+def _setup(worksheets: list[SplitWorksheet]) -> str:
+    """Join the set-up cells, each statement once. `import nnkit` is always there, since a hand-out looks for it."""
     lines = []
-    for source in (source for origin in origins for source in origin.setup):
+    for source in (source for worksheet in worksheets for source in worksheet.setup):
         found = statements(source)
         lines += [source] if found is None else [statement.source.strip() for statement in found]
     from_nnkit = [line for line in lines if re.fullmatch(r"from nnkit import [\w, ]+", line)]
@@ -68,25 +67,25 @@ def _setup(origins: list[Origin]) -> str:
     return f"{text}\n\n{STYLE}" if STYLE in lines else text
 
 
-def _about(name: str, origin: Origin, numbers: list[str]) -> str:
-    """What the title's cell says of the tasks that come from one worksheet."""
+def _about(name: str, worksheet: SplitWorksheet, numbers: list[str]) -> str:
+    """Write what the title's cell says of the tasks that come from one worksheet."""
     tasks = f"task {numbers[0]}" if len(numbers) == 1 else f"tasks {totals.listed(numbers)}"
-    if name in lineage.releases()[-1].offered:
+    if name in find_base.releases()[-1].offered:
         lecture = f"[lecture {int(name.partition('-')[0])}](../../lectures/{name}.ipynb)"
-        return f"**For {tasks},** see {lecture}. {origin.conventions}".strip()
-    return f"**For {tasks}:** {origin.conventions}" if origin.conventions else ""
+        return f"**For {tasks},** see {lecture}. {worksheet.conventions}".strip()
+    return f"**For {tasks}:** {worksheet.conventions}" if worksheet.conventions else ""
 
 
-def _numbered(piece: Piece, number: int) -> list[Json]:
-    cells = notebook_json.without_outputs(piece.cells)
+def _numbered(section: Section, number: int) -> list[Json]:
+    cells = notebook_json.without_outputs(section.cells)
     if not starts_section(cells[0]):
-        cells.insert(0, text_cell(f"{slug(piece.id)}-heading", f"## {piece.id}"))
+        cells.insert(0, text_cell(f"{slug(section.id)}-heading", f"## {section.id}"))
     text = cells[0]["source"].lstrip().replace(STAR, "")
     cells[0]["source"] = totals.HEADING.sub(lambda heading: f"## {number}. {heading['title']}", text, count=1)
     return cells
 
 
-def _identify(cells: list[Json]) -> None:
+def _assign_ids(cells: list[Json]) -> None:
     """Give each cell an id of its own, and stamp the lines that students are given."""
     graded = [cell_from(cell).grade_id for cell in cells if cell_from(cell).grade_id]
     if twice := sorted({name for name in graded if graded.count(name) > 1}):
@@ -103,24 +102,24 @@ def _identify(cells: list[Json]) -> None:
             cell["metadata"][STAMP] = stamp(cell["source"])
 
 
-def laid_out(title: str, chosen: list[tuple[str, Piece]], origins: dict[str, Origin]) -> list[Json]:
-    """The worksheet's cells. `chosen` has each piece in its order, with the name of its origin."""
+def lay_out(title: str, chosen: list[tuple[str, Section]], worksheets: dict[str, SplitWorksheet]) -> list[Json]:
+    """Return the new worksheet's cells. `chosen` has each section in order, with the name of its worksheet."""
     body: list[Json] = []
     numbers: dict[str, list[str]] = {}
-    for name, piece in chosen:
-        if piece.answer:
+    for name, section in chosen:
+        if section.answer:
             number = 1 + sum(map(len, numbers.values()))
             numbers.setdefault(name, []).append(str(number))
-            body += _numbered(piece, number)
+            body += _numbered(section, number)
         else:
-            body += notebook_json.without_outputs(piece.cells)
-    opening = [f"# {title}", *(_about(name, origins[name], each) for name, each in numbers.items())]
+            body += notebook_json.without_outputs(section.cells)
+    opening = [f"# {title}", *(_about(name, worksheets[name], each) for name, each in numbers.items())]
     cells = [
         text_cell(f"{OWN_TITLE}{slug(title)}", "\n\n".join(filter(None, opening))),
-        text_cell("rules", _rules([piece for _, piece in chosen])),
-        graded_cell("code", "setup", _setup([origins[name] for name in numbers])),
+        text_cell("rules", _rules([section for _, section in chosen])),
+        graded_cell("code", "setup", _setup([worksheets[name] for name in numbers])),
         *body,
     ]
     totals.correct(cells, times=True)
-    _identify(cells)
+    _assign_ids(cells)
     return cells

@@ -19,7 +19,7 @@ from nnkit.teach.grading import pile, submitted
 from nnkit.teach.grading.gradebook import Gradebook
 from nnkit.teach.records.handins import FOLDER, HandIn, HandIns
 from nnkit.teach.records.people import People
-from nnkit.teach.similarity.notes import Lookout
+from nnkit.teach.similarity.copy_detector import CopyDetector
 from nnkit.teach.tables.spelling import suggestion
 
 
@@ -51,9 +51,9 @@ class Books:
         return pile.load(self.gradebook)
 
     @cached_property
-    def lookout(self) -> Lookout:
+    def lookout(self) -> CopyDetector:
         """It knows the solutions' text when it sees it."""
-        return Lookout(self.assignment)
+        return CopyDetector(self.assignment)
 
     def _in_submitted(self) -> list[str]:
         """The students who have a folder in submitted/, for this assignment or for any."""

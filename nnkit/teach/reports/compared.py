@@ -11,7 +11,7 @@ from nnkit.teach.grading.marks import StudentMark, mark_of, mates_of
 from nnkit.teach.records.handins import digest_of
 from nnkit.teach.similarity.answers import Answer, answers_in
 from nnkit.teach.similarity.pairs import Link
-from nnkit.teach.similarity.published import Finding
+from nnkit.teach.similarity.solution_matches import SolutionMatch
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Work:
     student: str
     name: str
     answers: list[Answer] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[SolutionMatch] = field(default_factory=list)
     sharers: list[str] = field(default_factory=list)
 
 

@@ -12,10 +12,10 @@ from nnkit.teach.pages.markdown import template
 from nnkit.teach.reports import compared, tables
 from nnkit.teach.reports.compared import Class, Work
 from nnkit.teach.reports.publish import FOLDER
-from nnkit.teach.similarity import notes, pairs, reasons
+from nnkit.teach.similarity import copy_detector, pairs, reasons
 from nnkit.teach.similarity.profiles import Profiler
-from nnkit.teach.similarity.published import Span
 from nnkit.teach.similarity.reasons import Reason
+from nnkit.teach.similarity.solution_matches import Span
 
 SHOWN, SAID = 100, 10  # pairs that the page shows in full, and that the terminal names
 STRONG = 2  # times the bar
@@ -62,12 +62,12 @@ def _listed(found: Class, profiler: Profiler) -> list[Listed]:
     profiles = [profiler.profile(work.answers) for work in found.works]
     questions = list(profiler.questions)
     heaviest = pairs.find(profiles, found.mates, len(questions))
-    rings = pairs.joined(len(profiles), [(pair.one, pair.other) for pair in heaviest])
-    sizes, strong = Counter(rings), STRONG * pairs.bar(len(profiles))
+    rings = pairs.components(len(profiles), [(pair.one, pair.other) for pair in heaviest])
+    sizes, strong = Counter(rings), STRONG * pairs.threshold(len(profiles))
     listed = []
     for pair in heaviest:
-        one, other, why = found.works[pair.one], found.works[pair.other], reasons.reasons(pair.weight, questions)
-        listed.append(Listed(one, other, why, pair.weight.total >= strong, sizes[rings[pair.one]]))
+        one, other, why = found.works[pair.one], found.works[pair.other], reasons.reasons(pair.score, questions)
+        listed.append(Listed(one, other, why, pair.score.total >= strong, sizes[rings[pair.one]]))
     return listed
 
 
@@ -85,7 +85,7 @@ def _page(chapter: str, found: Class, listed: list[Listed], profiler: Profiler, 
         shown=SHOWN,
         side=side,
         marked=marked,
-        note=notes.note,
+        note=copy_detector.note,
     )
 
 

@@ -1,4 +1,4 @@
-"""What a student wrote, question by question."""
+"""Extract what a student wrote, question by question."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ LONGEST = 20_000  # characters of one answer that are read
 
 @dataclass(frozen=True)
 class Answer:
-    """`question` is the id of an answer's cell. `bug` is equal for wrong answers that did the same on every case."""
+    """A student's text for one question. Wrong answers that gave the same result on every case have an equal `bug`."""
 
     question: str
     text: str
@@ -21,17 +21,17 @@ class Answer:
     bug: str = ""
 
 
-def plain_lines(text: str) -> str:
+def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _question_of(cell: Cell, questions: list[Cell], last: str) -> str:
-    """A cell of the student's own goes with the answer whose function it defines, or else with the one above it."""
+    """Find the question for a cell that the student added: the one whose function it defines, or the one above."""
     return next((each.grade_id for each in questions if each.defines & cell.defines), last)
 
 
 def answers_in(entries: list[Entry], blank: list[Cell]) -> list[Answer]:
-    """For each question, the student's code and their prose, where there is any. `blank` is the worksheet."""
+    """Collect the student's code and prose for each question. `blank` is the worksheet as it was handed out."""
     questions = [cell for cell in blank if cell.answer]
     named = [cell.grade_id for cell in questions or blank if cell.grade_id]
     last = named[0] if named else "the notebook"
@@ -47,6 +47,6 @@ def answers_in(entries: list[Entry], blank: list[Cell]) -> list[Answer]:
         elif entry.edited and (typed := typed_part(cell, blank[entry.place])):
             texts[last, cell.code].append(typed.source)
     return [
-        Answer(question, plain_lines("\n\n".join(parts))[:LONGEST], is_code)
+        Answer(question, with_line_feeds("\n\n".join(parts))[:LONGEST], is_code)
         for (question, is_code), parts in texts.items()
     ]

@@ -1,4 +1,4 @@
-"""Read an answer's code without running it: its shapes, its chosen names, and its comments."""
+"""Read an answer's code without running it: its structure, its chosen names, and its comments."""
 
 import ast
 import re
@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from nnkit.runtime.notebooks.statements import statements
 from nnkit.teach.similarity import words
-from nnkit.teach.similarity.shapes import Shape, Shapes
-from nnkit.teach.similarity.traits import Kind, Trait, trait
+from nnkit.teach.similarity.structure import Structure, StructureReader
+from nnkit.teach.similarity.traits import Trait, TraitKind, trait
 
 COMMENT_OR_STRING = re.compile(
     r"""\#(?P<comment>.*)|(?P<quotes>"{3}|'{3})(?P<docstring>[\s\S]*?)(?:(?P=quotes)|\Z)"""
@@ -19,23 +19,23 @@ COMMENT_OR_STRING = re.compile(
 )
 
 
-class Piece(NamedTuple):
-    """A stretch of the answer's text. A name's `shape` is that of what it stands for."""
+class Fragment(NamedTuple):
+    """A stretch of the answer's text. The `structure` of a name is that of the expression it stands for."""
 
     text: str
     start: int
     end: int
-    shape: Shape = ()
+    structure: Structure = ()
 
 
 @dataclass
-class Code:
-    """`remarks` are the comments and strings, and `lines` the code without its comments and docstrings."""
+class ParsedCode:
+    """The parts of an answer's code. `remarks` are its comments and strings; `lines` omit comments and docstrings."""
 
-    shapes: list[Piece] = field(default_factory=list)
-    names: list[Piece] = field(default_factory=list)
-    remarks: list[Piece] = field(default_factory=list)
-    lines: list[Piece] = field(default_factory=list)
+    structures: list[Fragment] = field(default_factory=list)
+    names: list[Fragment] = field(default_factory=list)
+    remarks: list[Fragment] = field(default_factory=list)
+    lines: list[Fragment] = field(default_factory=list)
 
 
 def _starts(text: str) -> list[int]:
@@ -43,7 +43,7 @@ def _starts(text: str) -> list[int]:
 
 
 def _parsed(text: str) -> Iterator[tuple[list[ast.stmt], str, int]]:
-    """Statements, with the text that they came from and its place. Code with a syntax error is read line by line."""
+    """Yield statements with their source text and its offset. Code with a syntax error is read line by line."""
     whole = statements(text)
     if whole is not None:
         yield [node for statement in whole for node in statement.tree.body], text, 0
@@ -57,7 +57,7 @@ def _parsed(text: str) -> Iterator[tuple[list[ast.stmt], str, int]]:
 
 
 def _place(node: ast.AST, lines: list[str], starts: list[int]) -> tuple[int, int]:
-    """Python counts columns in bytes."""
+    """Return a node's start and end in characters. Python's own columns count bytes."""
 
     def offset(number: int, column: int) -> int:
         return starts[number - 1] + len(lines[number - 1].encode()[:column].decode(errors="ignore"))
@@ -66,40 +66,43 @@ def _place(node: ast.AST, lines: list[str], starts: list[int]) -> tuple[int, int
     return offset(where["lineno"], where["col_offset"]), offset(where["end_lineno"], where["end_col_offset"])
 
 
-def _read_shapes(text: str, code: Code) -> None:
-    shapes = Shapes()
+def _read_structures(text: str, code: ParsedCode) -> None:
+    reader = StructureReader()
     for nodes, source, offset in _parsed(text):
-        shapes.found, shapes.named = [], []
+        reader.found, reader.named = [], []
         with suppress(RecursionError):  # what was read of an endless formula still counts
-            shapes.read(nodes)
+            reader.read(nodes)
         lines, starts = source.split("\n"), [offset + start for start in _starts(source)]
-        code.shapes += [Piece("", *_place(node, lines, starts), shape) for shape, node in shapes.found]
-        code.names += [Piece(name, *_place(node, lines, starts), shape) for name, shape, node in shapes.named]
+        code.structures += [Fragment("", *_place(node, lines, starts), structure) for structure, node in reader.found]
+        code.names += [
+            Fragment(name, *_place(node, lines, starts), structure) for name, structure, node in reader.named
+        ]
 
 
-def read(text: str) -> Code:
-    """The text's lines must end in a plain line feed."""
-    code = Code()
-    _read_shapes(text, code)
+def read(text: str) -> ParsedCode:
+    """Split code into its parts. Its lines must end in a plain line feed."""
+    code = ParsedCode()
+    _read_structures(text, code)
 
     def without_remark(found: re.Match[str]) -> str:
         kind = next(kind for kind in ("comment", "docstring", "string") if found[kind] is not None)
-        code.remarks.append(Piece(found[kind], *found.span(kind)))
+        code.remarks.append(Fragment(found[kind], *found.span(kind)))
         return found[0] if kind == "string" else re.sub(".", " ", found[0])
 
     for line in re.finditer(r"\S(?:.*\S)?", COMMENT_OR_STRING.sub(without_remark, text)):
-        code.lines.append(Piece(line[0], *line.span()))
+        code.lines.append(Fragment(line[0], *line.span()))
     return code
 
 
 def traits(text: str) -> Iterator[Trait]:
+    """Yield the traits of a piece of code."""
     code = read(text)
-    for piece in code.shapes:
-        for description in dict.fromkeys(piece.shape[1:]):
-            yield trait(Kind.SHAPE, description, piece.start, piece.end)
-    for piece in code.names:
-        yield trait(Kind.NAME, piece.text, piece.start, piece.end)
-    for piece in code.lines:
-        yield trait(Kind.LINE, piece.text, piece.start, piece.end)
-    for piece in code.remarks:
-        yield from words.traits(piece.text, piece.start)
+    for fragment in code.structures:
+        for description in dict.fromkeys(fragment.structure[1:]):
+            yield trait(TraitKind.STRUCTURE, description, fragment.start, fragment.end)
+    for fragment in code.names:
+        yield trait(TraitKind.NAME, fragment.text, fragment.start, fragment.end)
+    for fragment in code.lines:
+        yield trait(TraitKind.LINE, fragment.text, fragment.start, fragment.end)
+    for fragment in code.remarks:
+        yield from words.traits(fragment.text, fragment.start)

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnkit.inputs import Array
-from nnkit.teach.similarity.census import Census
 from nnkit.teach.similarity.profiles import Profile
-from nnkit.teach.similarity.weighing import LEVELS, Scales, Weight
+from nnkit.teach.similarity.scoring import LEVELS, PairScore, PairScorer
+from nnkit.teach.similarity.trait_counts import TraitCounts
 
-MARGIN = 3  # by which a pair must outweigh the number of pairs that there are to choose from
-SMALLEST_CLASS = 30  # a smaller one says less of what is common, so it gets no lower bar
-FIRST_CANDIDATES, CANDIDATES = 4, 12  # others with whom each student is compared in full, in each look
+MARGIN = 3  # by which a pair must outscore the logarithm of the number of pairs
+SMALLEST_CLASS = 30  # a smaller one says less of what is common, so it gets no lower threshold
+FIRST_CANDIDATES, CANDIDATES = 4, 12  # others with whom each student is compared in full, in each pass
 UNSEEN = 3  # students, by which a class falls short of showing all that is common
-HARMLESS = 0.7  # the rare likeness that any two honest students may have
+CHANCE_OVERLAP = 0.7  # the rare likeness that any two honest students may have
 
 Link = tuple[int, int]
 
@@ -27,11 +27,11 @@ class Pair:
 
     one: int
     other: int
-    weight: Weight
+    score: PairScore
 
 
-def joined(size: int, links: Iterable[Link]) -> list[int]:
-    """For each student, the first of all those whom the links join them to."""
+def components(size: int, links: Iterable[Link]) -> list[int]:
+    """Find the connected components: for each student, the first of those whom the links join them to."""
     leaders = list(range(size))
 
     def leader(student: int) -> int:
@@ -46,52 +46,57 @@ def joined(size: int, links: Iterable[Link]) -> list[int]:
     return [leader(student) for student in range(size)]
 
 
-def bar(size: int) -> float:
-    """The weight that a pair needs to be listed. The more pairs there are, the more some will share by chance."""
+def threshold(size: int) -> float:
+    """Return the score that a pair needs to be listed. The more pairs there are, the more some share by chance."""
     return math.log(math.comb(max(size, SMALLEST_CLASS), 2)) + MARGIN
 
 
-def _weighed(scales: Scales, groups: list[int], candidates: int) -> Iterator[Pair]:
+def _scored_pairs(scorer: PairScorer, groups: list[int], candidates: int) -> Iterator[Pair]:
+    """Score each student against the closest `candidates` outside their group."""
     links = set()
     for one in range(len(groups)):
-        links |= {(min(one, other), max(one, other)) for other in scales.census.closest(one, candidates)}
+        links |= {(min(one, other), max(one, other)) for other in scorer.trait_counts.closest(one, candidates)}
     for one, other in sorted(links):
         if groups[one] != groups[other]:
-            yield Pair(one, other, scales.weigh(one, other))
+            yield Pair(one, other, scorer.score(one, other))
 
 
-def _circles(groups: list[int], twins: list[Link]) -> list[int]:
-    """Groups, and rings of near copies. What most of the class has is more likely to have come from its teacher."""
+def _clusters(groups: list[int], near_copies: list[Link]) -> list[int]:
+    """Join groups and near copies into clusters.
+
+    A cluster of more than half the class is not formed, since what they share more likely came from the teacher.
+    """
     mates = list(enumerate(groups))
-    rings = joined(len(groups), mates + twins)
+    rings = components(len(groups), mates + near_copies)
     sizes = Counter(rings[group] for group in set(groups))
     most = max(3, len(set(groups)) // 2)
     return [ring if sizes[ring] <= most else group for ring, group in zip(rings, groups)]
 
 
-def _trust(pairs: list[Pair], circles: list[int]) -> Array:
-    """Where the usual student shares something rare with two or more unrelated others, that comes about by chance."""
+def _discounts(pairs: list[Pair], clusters: list[int]) -> Array:
+    """Find a factor for each level of rarity, below 1 where unrelated students often share traits by chance."""
     nothing = np.zeros(len(LEVELS) + 1)
-    likenesses = [[nothing, nothing] for _ in circles]
+    overlaps = [[nothing, nothing] for _ in clusters]
     for pair in pairs:
-        if circles[pair.one] != circles[pair.other]:
-            likenesses[pair.one].append(pair.weight.by_level)
-            likenesses[pair.other].append(pair.weight.by_level)
-    usual = np.median([np.sort(each, axis=0)[-2] for each in likenesses], axis=0)
-    return HARMLESS / np.maximum(usual, HARMLESS) * len(circles) / (len(circles) + UNSEEN)
+        if clusters[pair.one] != clusters[pair.other]:
+            overlaps[pair.one].append(pair.score.by_level)
+            overlaps[pair.other].append(pair.score.by_level)
+    usual = np.median([np.sort(each, axis=0)[-2] for each in overlaps], axis=0)
+    return CHANCE_OVERLAP / np.maximum(usual, CHANCE_OVERLAP) * len(clusters) / (len(clusters) + UNSEEN)
 
 
 def find(profiles: list[Profile], mates: list[Link], questions: int, least: float | None = None) -> list[Pair]:
-    """The heaviest first. Group `mates` are never a pair. `least` takes the place of the bar.
+    """Find the suspicious pairs, the highest score first. Group `mates` are never a pair. `least` sets the threshold.
 
-    A first look finds the rings, and how alike the class is by chance. The second weighs the pairs in that light.
+    A first pass finds the clusters, and how alike the class is by chance. The second scores the pairs with that
+    knowledge.
     """
     if len(profiles) < 2:
         return []
-    groups = joined(len(profiles), mates)
-    first = list(_weighed(Scales(Census(profiles, groups), questions), groups, FIRST_CANDIDATES))
-    circles = _circles(groups, [(pair.one, pair.other) for pair in first if pair.weight.is_twin])
-    scales = Scales(Census(profiles, circles), questions, _trust(first, circles))
-    least = bar(len(profiles)) if least is None else least
-    pairs = (pair for pair in _weighed(scales, groups, CANDIDATES) if pair.weight.total >= least)
-    return sorted(pairs, key=lambda pair: -pair.weight.total)
+    groups = components(len(profiles), mates)
+    first = list(_scored_pairs(PairScorer(TraitCounts(profiles, groups), questions), groups, FIRST_CANDIDATES))
+    clusters = _clusters(groups, [(pair.one, pair.other) for pair in first if pair.score.is_near_copy])
+    scorer = PairScorer(TraitCounts(profiles, clusters), questions, _discounts(first, clusters))
+    least = threshold(len(profiles)) if least is None else least
+    pairs = (pair for pair in _scored_pairs(scorer, groups, CANDIDATES) if pair.score.total >= least)
+    return sorted(pairs, key=lambda pair: -pair.score.total)

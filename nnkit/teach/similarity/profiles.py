@@ -1,4 +1,4 @@
-"""A student's work as arrays of traits, without those that they were given or could have taken from a solution."""
+"""Turn a student's work into arrays of traits, without those that were given or could come from a solution."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from nnkit.runtime.notebooks.fingerprints import fingerprint
 from nnkit.teach.similarity import code, words
 from nnkit.teach.similarity.answers import Answer
 from nnkit.teach.similarity.sources import Sources
-from nnkit.teach.similarity.traits import Kind, Trait, trait
+from nnkit.teach.similarity.traits import Trait, TraitKind, trait
 
-Whole = NDArray[np.int64]
+IntArray = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Profile:
     A trait belongs to the first question that has it, so a habit that shows in every answer counts once.
     """
 
-    keys: Whole
+    keys: IntArray
     kinds: NDArray[np.int8]
     questions: NDArray[np.int32]
 
@@ -32,15 +32,15 @@ def _traits(text: str, is_code: bool) -> Iterator[Trait]:
 
 
 def _given_keys(text: str, is_code: bool) -> Iterator[int]:
-    """Code may be quoted in prose, and prose in a comment."""
-    yield from (each.key for each in _traits(text, is_code) if each.kind != Kind.IDEA)
+    """Yield the keys of a given text's traits, including those of any code that its prose quotes."""
+    yield from (each.key for each in _traits(text, is_code) if each.kind != TraitKind.KEYWORD)
     if not is_code:
         for quoted in words.QUOTED_CODE.findall(text):
             yield from (each.key for each in code.traits(quoted.removeprefix("python").strip()))
 
 
 class Profiler:
-    """`questions` has the number of each question that it has met."""
+    """Builds the students' profiles. `questions` numbers the questions in the order in which it meets them."""
 
     def __init__(self, all_sources: Iterable[Sources]) -> None:
         self.questions: dict[str, int] = {}
@@ -50,7 +50,7 @@ class Profiler:
         for sources in all_sources:
             self._given_lines |= sources.given_lines
             texts |= {(cell.source, cell.code) for cell in sources.given if not cell.code}
-            for cell in sources.given_with_it:
+            for cell in sources.given_with_assignment:
                 self._given.update(each.key for each in _traits(cell.source, cell.code))
                 texts.add((cell.source, cell.code))
             for solution in sources.solutions:
@@ -59,10 +59,10 @@ class Profiler:
             self._given.update(_given_keys(text, is_code))
 
     def traits(self, answer: Answer) -> list[Trait]:
-        """Those that are the student's own, and do not lie within quotations."""
+        """Return the traits that are the student's own, and do not lie within quotations of given text."""
         lines = (" " * len(line) if self._is_given(line) else line for line in answer.text.split("\n"))
         found = list(_traits("\n".join(lines), answer.is_code))
-        quotes = [each for each in found if each.kind == Kind.PHRASE and each.key in self._given]
+        quotes = [each for each in found if each.kind == TraitKind.PHRASE and each.key in self._given]
         quoted = {place for each in quotes for place in range(each.start, each.end)}
         own = [
             each
@@ -70,7 +70,7 @@ class Profiler:
             if each.key not in self._given and not (each.start in quoted and each.end - 1 in quoted)
         ]
         if answer.bug:
-            own.append(trait(Kind.BUG, (answer.question, answer.bug), 0, 0))
+            own.append(trait(TraitKind.BUG, (answer.question, answer.bug), 0, 0))
         return own
 
     def _is_given(self, line: str) -> bool:

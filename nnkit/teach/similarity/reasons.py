@@ -4,28 +4,28 @@ from dataclasses import dataclass
 
 from nnkit.teach.similarity.answers import Answer
 from nnkit.teach.similarity.profiles import Profiler
-from nnkit.teach.similarity.published import Span
-from nnkit.teach.similarity.traits import Kind
-from nnkit.teach.similarity.weighing import Weight
+from nnkit.teach.similarity.scoring import PairScore
+from nnkit.teach.similarity.solution_matches import Span
+from nnkit.teach.similarity.traits import TraitKind
 
-WORTH_SAYING = 0.1  # the share of the heaviest question's weight, or of the heaviest kind's in a question
+WORTH_SAYING = 0.1  # the share of the top question's score, or of the top kind's within a question
 NAMED = 3  # questions, before the rest are only counted
 IN_WORDS = {
-    Kind.SHAPE: "structure",
-    Kind.NAME: "names",
-    Kind.LINE: "lines",
-    Kind.PHRASE: "phrases",
-    Kind.IDEA: "choice of words",
-    Kind.BUG: "wrong results",
+    TraitKind.STRUCTURE: "structure",
+    TraitKind.NAME: "names",
+    TraitKind.LINE: "lines",
+    TraitKind.PHRASE: "phrases",
+    TraitKind.KEYWORD: "choice of words",
+    TraitKind.BUG: "wrong results",
 }
 
 
 @dataclass(frozen=True)
 class Reason:
-    """What is shared in one question. So many `others` have the rarest of it, and `keys` are the rare traits."""
+    """What two students share in one question. `keys` are the rare traits, and so many `others` have the rarest."""
 
     question: str
-    kinds: list[Kind]
+    kinds: list[TraitKind]
     others: int
     keys: frozenset[int]
 
@@ -35,18 +35,18 @@ class Reason:
         return f"the same {', '.join(firsts)} and {last}" if firsts else f"the same {last}"
 
 
-def reasons(weight: Weight, questions: list[str]) -> list[Reason]:
-    """The heaviest first."""
-    found, by_question = [], weight.parts.sum(axis=1)
+def reasons(score: PairScore, questions: list[str]) -> list[Reason]:
+    """Break a pair's score down by question, the largest part first."""
+    found, by_question = [], score.parts.sum(axis=1)
     for number in sorted(range(len(questions)), key=lambda number: -by_question[number].round(6)):
         if by_question[number] <= WORTH_SAYING * by_question.max():
             break
-        parts, here = weight.parts[number], weight.questions == number
-        kinds = [kind for kind in Kind if parts[kind] > WORTH_SAYING * parts.max()]
-        if Kind.PHRASE in kinds and Kind.IDEA in kinds:
-            kinds.remove(Kind.IDEA)
-        others = int(weight.others[here].min())
-        rare = weight.keys[here & (weight.others <= 2 * others + 1)]
+        parts, here = score.parts[number], score.questions == number
+        kinds = [kind for kind in TraitKind if parts[kind] > WORTH_SAYING * parts.max()]
+        if TraitKind.PHRASE in kinds and TraitKind.KEYWORD in kinds:
+            kinds.remove(TraitKind.KEYWORD)
+        others = int(score.others[here].min())
+        rare = score.keys[here & (score.others <= 2 * others + 1)]
         found.append(Reason(questions[number], kinds, others, frozenset(rare.tolist())))
     return found
 
@@ -59,5 +59,6 @@ def in_words(found: list[Reason]) -> str:
 
 
 def places(reason: Reason, answer: Answer, profiler: Profiler) -> list[Span]:
+    """Find where in an answer the shared traits stand."""
     shared = (each for each in profiler.traits(answer) if each.key in reason.keys and each.kind in reason.kinds)
     return [(each.start, each.end) for each in shared]

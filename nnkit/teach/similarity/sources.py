@@ -1,4 +1,4 @@
-"""Where a student's words may have come from: what the course gave them, and the solutions."""
+"""Collect the texts that a student's words may have come from: what the course gave them, and the solutions."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ from nnkit.runtime.notebooks.shipped import BUILT, find_notebooks, notebooks
 from nnkit.teach.course import materials
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.similarity.answers import plain_lines
+from nnkit.teach.similarity.answers import with_line_feeds
 
 LONGEST_FILE = 200_000  # bytes; a longer file beside a worksheet is data
 
@@ -30,17 +30,17 @@ class Solution:
 
 
 class Sources:
-    """Those of one worksheet. Each is read when it is first needed."""
+    """The given texts and the solutions of one worksheet. Each is read when it is first needed."""
 
-    def __init__(self, assignment: Assignment, sheet: Worksheet) -> None:
-        self.assignment, self.sheet = assignment, sheet
-        self.questions = [cell.grade_id for cell in sheet.cells if cell.answer]
+    def __init__(self, assignment: Assignment, worksheet: Worksheet) -> None:
+        self.assignment, self.worksheet = assignment, worksheet
+        self.questions = [cell.grade_id for cell in worksheet.cells if cell.answer]
         ours = (question for question in self.questions if question not in assignment.private)
         self._chapters = {chapter for chapter in map(catalogue.chapter_of, ours) if chapter}
 
     @cached_property
     def solutions(self) -> list[Solution]:
-        """nnkit's, with the reasoning that `nnkit.solution` shows, and then the course's where they differ."""
+        """List nnkit's solutions with their reasoning, and then the course's own where they differ."""
         found = []
         for path in (path for path in notebooks("solutions") if path.parent.name in self._chapters):
             for cell in (cell for cell in read(path) if cell.answer and cell.grade_id in self.questions):
@@ -48,13 +48,13 @@ class Sources:
                 if exercise := catalogue.find(cell.grade_id):
                     found.append(Solution(cell.grade_id, exercise.reasoning, is_code=False, is_public=True))
         public = {solution.text for solution in found}
-        for cell in map(cell_from, self.sheet.source["cells"]):
+        for cell in map(cell_from, self.worksheet.source["cells"]):
             if cell.answer and cell.source not in public:
-                found.append(Solution(cell.grade_id, plain_lines(cell.source), cell.code, is_public=False))
+                found.append(Solution(cell.grade_id, with_line_feeds(cell.source), cell.code, is_public=False))
         return found
 
     def hints(self, question: str) -> list[Cell]:
-        """Those that a student can ask for, and those that a failed check gives."""
+        """List the hints that a student can ask for, and those that a failed check gives."""
         declared = self.assignment.private.get(question) or catalogue.declaration(question)
         texts = list(declared.hints) if declared else []
         if isinstance(declared, Exercise):
@@ -62,9 +62,9 @@ class Sources:
         return [Cell(text, code=False) for text in texts]
 
     def task(self, question: str) -> list[Cell]:
-        """What students are told for one question: the cells since the last answer, and its stub."""
+        """List what students are told for one question: the cells since the last answer, and its stub."""
         cells: list[Cell] = []
-        for cell in self.sheet.cells:
+        for cell in self.worksheet.cells:
             cells.append(cell)
             if cell.answer and cell.grade_id == question:
                 break
@@ -74,7 +74,7 @@ class Sources:
 
     @cached_property
     def _lectures(self) -> dict[bool, list[Cell]]:
-        """The cells of the lectures that go with this worksheet, under True, and of the others."""
+        """Read the lectures' cells: under True those that go with this worksheet, and under False the others."""
         found: dict[bool, list[Cell]] = {True: [], False: []}
         for folder in (BUILT, self.assignment.root):
             for path in find_notebooks(folder / "lectures"):
@@ -83,9 +83,9 @@ class Sources:
         return found
 
     @cached_property
-    def given_with_it(self) -> list[Cell]:
-        """The blank worksheets, their hints and lectures, and the files that are handed out beside them."""
-        cells = [cell for sheet in self.assignment.worksheets for cell in sheet.cells] + self._lectures[True]
+    def given_with_assignment(self) -> list[Cell]:
+        """List the blank worksheets, their hints and lectures, and the files handed out beside them."""
+        cells = [cell for worksheet in self.assignment.worksheets for cell in worksheet.cells] + self._lectures[True]
         cells += [cell for question in self.questions for cell in self.hints(question)]
         for name, content in materials.for_students(self.assignment).sent.items():
             if re.search(r"\.(py|md|txt)$", name) and len(content) <= LONGEST_FILE:
@@ -94,12 +94,15 @@ class Sources:
 
     @property
     def given(self) -> list[Cell]:
-        """The same, and all the other lectures."""
-        return self.given_with_it + self._lectures[False]
+        """List all that is given with the assignment, and all the other lectures."""
+        return self.given_with_assignment + self._lectures[False]
 
     @cached_property
     def given_lines(self) -> set[str]:
-        """The fingerprints of the lines of every release of the worksheet, since a student may have an older one."""
+        """Fingerprint the lines of every release of the worksheet, since a student may have an older one."""
         return {
-            line for edition in editions(self.sheet.cells) for cell in edition.lines.values() for line in cell.split()
+            line
+            for edition in editions(self.worksheet.cells)
+            for cell in edition.lines.values()
+            for line in cell.split()
         }

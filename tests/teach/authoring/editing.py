@@ -2,17 +2,17 @@
 
 from copy import deepcopy
 
-from nnkit.teach.authoring import lineage
+from nnkit.teach.authoring import find_base
 
 NEURON = "02-neuron/neuron.ipynb"
 
 
 def first_release(key=NEURON):
-    return deepcopy(lineage.releases()[0].notebooks[key].cells)
+    return deepcopy(find_base.releases()[0].notebooks[key].cells)
 
 
 def today(key=NEURON):
-    return deepcopy(lineage.releases()[-1].notebooks[key].cells)
+    return deepcopy(find_base.releases()[-1].notebooks[key].cells)
 
 
 def named(cells, cell_id):

@@ -9,9 +9,9 @@ from nnkit.runtime.notebooks import originals
 from nnkit.runtime.notebooks.cells import Cell, read
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.running.names import effects_in
-from nnkit.teach.authoring import layout, shelf
+from nnkit.teach.authoring import exercise_bank, layout
 from nnkit.teach.authoring.compose import compose, listing
-from nnkit.teach.authoring.new import new
+from nnkit.teach.authoring.new_assignment import new
 from nnkit.teach.authoring.update import Options, update
 from nnkit.teach.course import notebook_json
 from nnkit.teach.grading.submissions import _original
@@ -21,17 +21,17 @@ from nnkit.teach.tables.spelling import assignments_called
 from tests.teach.authoring.editing import contents, named, set_points, text_of, without
 from tests.teach.course import sources
 
-CHAPTERS = shelf.chapters()
+CHAPTERS = exercise_bank.chapters()
 
 
-def laid_out(ids):
-    places = shelf.closure([(catalogue.chapter_of(name), name) for name in ids], CHAPTERS)
-    return layout.laid_out("Quiz", [(name, CHAPTERS[name].pieces[piece]) for name, piece in places], CHAPTERS)
+def lay_out(ids):
+    keys = exercise_bank.with_dependencies([(catalogue.chapter_of(name), name) for name in ids], CHAPTERS)
+    return layout.lay_out("Quiz", [(name, CHAPTERS[name].sections[section]) for name, section in keys], CHAPTERS)
 
 
 def test_each_task_stands_alone():
     for name in catalogue.ids():
-        cells = laid_out([name])
+        cells = lay_out([name])
         effects = [does for cell in cells if cell["cell_type"] == "code" for does in effects_in(cell["source"])]
         read_names, bound = (set().union(*(getattr(does, kind) for does in effects)) for kind in ("reads", "binds"))
         assert read_names - bound - set(dir(builtins)) == set(), name
@@ -40,11 +40,13 @@ def test_each_task_stands_alone():
 
 def test_all_the_tasks_fit_on_one_worksheet():
     ids = catalogue.ids()[::-1]
-    cells = laid_out(ids)
+    cells = lay_out(ids)
     assert len({cell["id"] for cell in cells}) == len(cells)
     assert re.findall(r"^## (\d+)\.", text_of(cells), re.M) == [str(number + 1) for number in range(len(ids))]
-    experiments = [piece for origin in CHAPTERS.values() for piece in origin.pieces.values() if not piece.answer]
-    assert [piece.id for piece in experiments if piece.binds & set(ids)] == []
+    experiments = [
+        section for worksheet in CHAPTERS.values() for section in worksheet.sections.values() if not section.answer
+    ]
+    assert [section.id for section in experiments if section.binds & set(ids)] == []
 
 
 def test_a_composed_and_a_new_assignment_are_sound_and_can_be_handed_out(course):

@@ -1,14 +1,14 @@
 import pytest
 
-from nnkit.teach.authoring import lineage
-from nnkit.teach.authoring.restating import restate
+from nnkit.teach.authoring import find_base
+from nnkit.teach.authoring.correct_totals import correct_totals
 from nnkit.teach.course import notebook_json, totals
 from nnkit.teach.course.assignment import Assignment
 from tests.teach.authoring.editing import NEURON, first_release, named, set_points, text_of, today, without
 
 
 def test_the_figures_of_every_release_are_already_true():
-    for release in lineage.releases():
+    for release in find_base.releases():
         assert [
             key for key, base in release.notebooks.items() if totals.correct(notebook_json.without_outputs(base.cells))
         ] == []
@@ -41,6 +41,6 @@ def test_students_see_true_totals_and_the_source_is_corrected_on_request(tmp_pat
     cells = without(today(), "relu", "relu_check")
     notebook_json.write(path, {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
     assert "17 points are marked" in Assignment(tmp_path, "02").worksheets[0].cells[1].source
-    warning, corrected = restate(tmp_path, "02")
+    warning, corrected = correct_totals(tmp_path, "02")
     assert "'1. ReLU' has no points" in warning and "now follow" in corrected
     assert "17 points are marked" in path.read_text(encoding="utf-8")

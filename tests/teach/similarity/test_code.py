@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnkit.teach.similarity import code, words
-from nnkit.teach.similarity.traits import Kind
+from nnkit.teach.similarity.traits import TraitKind
 
 ORIGINAL = """def f(x, y):
     top = np.exp(x) + 1
@@ -25,7 +25,7 @@ DISGUISED = '''def f(é, b):
 
 
 def shapes(text):
-    return {each.key for each in code.traits(text) if each.kind == Kind.SHAPE}
+    return {each.key for each in code.traits(text) if each.kind == TraitKind.STRUCTURE}
 
 
 def test_names_order_spacing_and_comments_change_no_shape():

@@ -80,7 +80,7 @@ def test_two_who_copied_the_solutions_are_no_pair(listed, sources):
 
 
 def test_two_who_quote_the_lecture_and_the_hints_are_no_pair(listed, sources):
-    quoted = "\n".join(cell.source for cell in sources.given_with_it if not cell.code)[-6000:]
+    quoted = "\n".join(cell.source for cell in sources.given_with_assignment if not cell.code)[-6000:]
     quoters = [Writer(each.id, each.cells | {writers.WRITTEN: quoted}) for each in HONEST[:2]]
     assert listed(quoters + HONEST[2:]) == set()
 

@@ -12,7 +12,7 @@ import numpy as np
 from nnkit.descent import Run
 from nnkit.engine.backend import Backend
 from nnkit.engine.jobs import CALLS_SECONDS, Job, arithmetic_seconds
-from nnkit.engine.loop import descend
+from nnkit.engine.loop import train_stack
 from nnkit.engine.stack import BUILT_IN, Stack
 from nnkit.mlp import MLP
 from nnkit.optimizers import Optimizer
@@ -23,12 +23,12 @@ Advance = Callable[[int], object]
 MOST_SENT = 2**26  # bytes of examples, of which another process needs its own copy
 MOST_MULTIPLICATIONS = 2**23  # in one layer's product. Beyond this, BLAS makes good use of the cores by itself.
 # Another process must have the code that we have, though packages may be updated after we have imported them.
-IDENTITY = sys.version, np.__version__, sorted(path.stat().st_mtime for path in Path(__file__).parent.glob("*.py"))
+CODE_VERSION = sys.version, np.__version__, sorted(path.stat().st_mtime for path in Path(__file__).parent.glob("*.py"))
 
 
 @dataclass(frozen=True)
-class Share:
-    """The arguments of `descend`, with the means to make its stack."""
+class JobGroup:
+    """The arguments of `train_stack`, with the means to make its stack."""
 
     new_stack: NewStack
     jobs: list[Job]
@@ -36,16 +36,18 @@ class Share:
     epochs: int
     batch_size: int | None
     rng: np.random.Generator
-    keep: set[int]
+    snapshot_epochs: set[int]
 
     def train(self, advance: Advance) -> list[Run]:
-        """A run for each job. Every share meets the same batches."""
+        """Train the networks, and return a run for each job. Every group meets the same batches."""
         with np.errstate(all="ignore"):
             stack = self.new_stack([job.net for job in self.jobs], [job.optimizer for job in self.jobs], self.loss)
-            return descend(stack, self.jobs, self.epochs, self.batch_size, deepcopy(self.rng), self.keep, advance)
+            return train_stack(
+                stack, self.jobs, self.epochs, self.batch_size, deepcopy(self.rng), self.snapshot_epochs, advance
+            )
 
     def seconds(self) -> float:
-        """A rough guess at the time that `train` takes."""
+        """Estimate the time that `train` takes."""
         net, n = self.jobs[0].net, len(self.jobs[0].data.X)
         steps = math.ceil(n / (self.batch_size or n))
         return self.epochs * (steps * CALLS_SECONDS + len(self.jobs) * arithmetic_seconds(net, n))

@@ -1,4 +1,4 @@
-"""Say which cells of two versions of a notebook are the same cell."""
+"""Match the cells of two versions of a notebook."""
 
 from collections.abc import Callable
 from difflib import SequenceMatcher
@@ -20,10 +20,10 @@ def _id(cell: Json) -> str:
     return cell.get("id", "")
 
 
-SIGNS: list[Callable[[Json], str]] = [_grade_id, _text, _id]  # a text's id follows its place, so its words come first
+MATCH_KEYS: list[Callable[[Json], str]] = [_grade_id, _text, _id]  # a text's id shifts with its place
 
 
-def _likeness(first: Json, second: Json) -> float:
+def _similarity(first: Json, second: Json) -> float:
     if first["cell_type"] != second["cell_type"] or _grade_id(first) or _grade_id(second):
         return 0
     words = SequenceMatcher(None, first["source"].split(), second["source"].split())
@@ -31,19 +31,22 @@ def _likeness(first: Json, second: Json) -> float:
 
 
 def pairs(old: list[Json], new: list[Json]) -> dict[int, int]:
-    """For each old cell that is still there, its place among the new. A cell that was cut and pasted has a new id."""
+    """Map the place of each old cell that is still there to its place among the new.
+
+    Ids alone would not do, since a cell that was cut and pasted has a new one.
+    """
     found: dict[int, int] = {}
     free = dict(enumerate(new))
-    for sign in SIGNS:
-        by_sign = {sign(cell): place for place, cell in reversed(free.items()) if sign(cell)}
+    for key_of in MATCH_KEYS:
+        by_key = {key_of(cell): place for place, cell in reversed(free.items()) if key_of(cell)}
         for place, cell in enumerate(old):
-            if place not in found and sign(cell) in by_sign:
-                found[place] = by_sign.pop(sign(cell))
+            if place not in found and key_of(cell) in by_key:
+                found[place] = by_key.pop(key_of(cell))
                 del free[found[place]]
     for place, cell in enumerate(old):
         if place not in found and free:
-            likeness, nearest = max((_likeness(cell, other), i) for i, other in free.items())
-            if likeness >= ALIKE:
+            similarity, nearest = max((_similarity(cell, other), i) for i, other in free.items())
+            if similarity >= ALIKE:
                 found[place] = nearest
                 del free[nearest]
     return found

@@ -1,21 +1,21 @@
-"""Cut a worksheet into the pieces that can move to another, and find what each of them depends on."""
+"""Split a worksheet into the sections that can move to another, and find what each of them depends on."""
 
 import re
 from dataclasses import dataclass, field
 
 from nnkit.runtime.notebooks.cells import Json, cell_from
 from nnkit.runtime.running.names import effects_in
-from nnkit.teach.authoring.threeway import starts_section
+from nnkit.teach.authoring.merge_notebooks import starts_section
 from nnkit.teach.course import totals
 
 HINTS = re.compile(r"<details>.*</details>", re.DOTALL)
 
 
 @dataclass
-class Piece:
+class Section:
     """A task with its answer and checks, or else an Experiment or other given cells.
 
-    It `needs` the pieces with these ids above it, and `leads_to` others, which its text promises below.
+    It `needs` the sections with these ids above it, and `leads_to` others below, which its text refers to.
     """
 
     cells: list[Json]
@@ -71,12 +71,12 @@ class Piece:
 
 
 @dataclass
-class Origin:
-    """A worksheet in pieces. `conventions` is what it says of all its tasks, and `setup` the code before them."""
+class SplitWorksheet:
+    """A worksheet's sections. `conventions` is what it says of all its tasks, and `setup` the code before them."""
 
     conventions: str
     setup: list[str]
-    pieces: dict[str, Piece]
+    sections: dict[str, Section]
 
 
 def _is_answered(cell: Json) -> bool:
@@ -85,33 +85,33 @@ def _is_answered(cell: Json) -> bool:
     return described.answer or bool(described.points and not described.graded)
 
 
-def _split(cells: list[Json]) -> list[Piece]:
-    """A piece starts at a heading. Where tasks have none, it starts behind the last answer's checks."""
-    pieces: list[Piece] = []
+def _sections_of(cells: list[Json]) -> list[Section]:
+    """Start a section at each heading. Where tasks have none, start one behind the last answer's checks."""
+    sections: list[Section] = []
     for cell in cells:
-        if not pieces or starts_section(cell):
-            pieces.append(Piece([]))
-        elif _is_answered(cell) and pieces[-1].answer:
-            earlier = pieces[-1].cells
+        if not sections or starts_section(cell):
+            sections.append(Section([]))
+        elif _is_answered(cell) and sections[-1].answer:
+            earlier = sections[-1].cells
             end = 1 + max(i for i, each in enumerate(earlier) if _is_answered(each) or cell_from(each).is_check)
-            pieces[-1:] = [Piece(earlier[:end]), Piece(earlier[end:])]
-        pieces[-1].cells.append(cell)
-    return pieces
+            sections[-1:] = [Section(earlier[:end]), Section(earlier[end:])]
+        sections[-1].cells.append(cell)
+    return sections
 
 
-def _needs(piece: Piece, before: list[Piece]) -> list[str]:
+def _needs(section: Section, before: list[Section]) -> list[str]:
     needed = []
-    for name in sorted(piece.reads):
+    for name in sorted(section.reads):
         needed += [other for other in before if name in other.binds][-1:]
-    if piece.is_written:
+    if section.is_written:
         needed += [other for other in before if other.is_experiment][-1:]
-    named = set(re.findall(r"`(\w+)`", piece.text))
+    named = set(re.findall(r"`(\w+)`", section.text))
     needed += [other for other in before if other.answer and other.id in named]
     return [other.id for other in before if other in needed]
 
 
-def cut(cells: list[Json]) -> Origin:
-    """In the title's cell, the paragraph below the title introduces the worksheet, and any others are conventions."""
+def split(cells: list[Json]) -> SplitWorksheet:
+    """Split a worksheet. In the title's cell, the paragraphs after the introduction are its conventions."""
     conventions, setup, rest, has_begun = "", [], [], False
     for cell in cells:
         has_begun = has_begun or _is_answered(cell) or (starts_section(cell) and cell["source"].startswith("## "))
@@ -121,9 +121,9 @@ def cut(cells: list[Json]) -> Origin:
             conventions = "\n\n".join(cell["source"].strip().split("\n\n")[2:])
         elif has_begun or not totals.TOTALS.search(cell["source"]):
             rest.append(cell)
-    pieces = _split(rest)
-    for place, piece in enumerate(pieces):
-        piece.needs = _needs(piece, pieces[:place])
-        if "Experiment below" in piece.text:
-            piece.leads_to = [other.id for other in pieces[place + 1 :] if other.is_experiment][:1]
-    return Origin(conventions, setup, {piece.id: piece for piece in pieces})
+    sections = _sections_of(rest)
+    for place, section in enumerate(sections):
+        section.needs = _needs(section, sections[:place])
+        if "Experiment below" in section.text:
+            section.leads_to = [other.id for other in sections[place + 1 :] if other.is_experiment][:1]
+    return SplitWorksheet(conventions, setup, {section.id: section for section in sections})

@@ -14,8 +14,8 @@ from nnkit.runtime.notebooks.merge import merge
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.handouts import handout
 from nnkit.teach.similarity.answers import Answer
-from nnkit.teach.similarity.notes import ALLOWED, Lookout
-from nnkit.teach.similarity.published import Published
+from nnkit.teach.similarity.copy_detector import ALLOWED, CopyDetector
+from nnkit.teach.similarity.solution_matches import SolutionMatcher
 from tests.terms import notebook, worksheet
 
 NEURON = "02-neuron"
@@ -23,11 +23,11 @@ MODEL = (
     "Doubling and halving undo each other because multiplying by two and dividing by two are inverse operations, so "
     "whichever of them comes first, the number that you began with comes back."
 )
-published = cache(Published)
+published = cache(SolutionMatcher)
 
 
 def solutions(sources, *questions):
-    cells = [cell for cell in read(sources.sheet.path) if cell.answer]
+    cells = [cell for cell in read(sources.worksheet.path) if cell.answer]
     return {cell.grade_id: cell for cell in cells if cell.grade_id in questions or not questions}
 
 
@@ -36,7 +36,7 @@ def bare(cells):
 
 
 def found(sources, answers):
-    return {finding.what for finding in published(sources).findings(answers)}
+    return {finding.what.name.lower() for finding in published(sources).findings(answers)}
 
 
 @pytest.mark.parametrize("chapter", [NEURON, "07-sgd"])
@@ -63,7 +63,7 @@ def test_two_sentences_of_a_model_answer_are_known(sources_of):
 
 def test_quoting_all_that_was_given_is_innocent(sources_of):
     sources = sources_of(NEURON)
-    quoted = [Answer("never_settles", cell.source, False) for cell in sources.given_with_it]
+    quoted = [Answer("never_settles", cell.source, False) for cell in sources.given_with_assignment]
     assert found(sources, quoted) == set()
 
 
@@ -90,7 +90,9 @@ def test_the_note_says_if_the_hand_out_allowed_solutions(sources_of, tmp_path, i
         "never_settles"
     ].source
     (path := tmp_path / "work.ipynb").write_text(json.dumps(work))
-    note = Lookout(sources.assignment).note_on(sources.sheet, merge(sources.sheet.cells, read(path)).entries, path)
+    note = CopyDetector(sources.assignment).note_on(
+        sources.worksheet, merge(sources.worksheet.cells, read(path)).entries, path
+    )
     assert note.startswith("carries text of the published") and note.endswith(ALLOWED) == is_allowed
 
 

@@ -1,6 +1,6 @@
-"""The shape of code: what is left when its names, its spacing and the order of its lines are taken away.
+"""Hash the structure of code: what is left when its names, its spacing and the order of its lines are taken away.
 
-A variable stands for the expression that it was last given, so a formula has one shape whether it is written in one
+A variable stands for the expression that it was last given, so a formula has one structure whether it is written in one
 line or in five.
 """
 
@@ -8,38 +8,38 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-DEPTHS = 4  # a shape is described one level down, two levels down, and so on, and then in full
+DEPTHS = 4  # a structure is described one level down, two levels down, and so on, and then in full
 MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 IN_ANY_ORDER = (ast.Add, ast.Mult, ast.BitAnd, ast.BitOr, ast.Eq, ast.NotEq, ast.And, ast.Or)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
-Shape = tuple[int, ...]  # a hash for each depth, and last the one in full
+Structure = tuple[int, ...]  # a hash for each depth, and last the one in full
 
 
-def _leaf(*what: object) -> Shape:
+def _leaf(*what: object) -> Structure:
     return (hash(what),) * (DEPTHS + 1)
 
 
-def _branch(label: object, parts: list[Shape], *, in_any_order: bool = False) -> Shape:
+def _branch(label: object, parts: list[Structure], *, in_any_order: bool = False) -> Structure:
     levels = [tuple(sorted(level)) if in_any_order else level for level in zip(*parts)] or [()] * (DEPTHS + 1)
     cut_short = (hash((label, level)) for level in levels[: DEPTHS - 1])
     return (hash(label), *cut_short, hash((label, levels[-1])))
 
 
-def is_remark(node: ast.AST) -> bool:
-    """A docstring, or any other string that stands alone."""
+def is_bare_string(node: ast.AST) -> bool:
+    """Is it a docstring, or any other string that stands alone?"""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
 
 @dataclass
-class Shapes:
-    """Reads statements in turn. `found` has each piece's shape, and `named` what each chosen name stood for."""
+class StructureReader:
+    """Reads statements in turn. `found` has each node's structure, and `named` what each name stood for."""
 
-    found: list[tuple[Shape, ast.AST]] = field(default_factory=list)
-    named: list[tuple[str, Shape, ast.AST]] = field(default_factory=list)
-    _meanings: dict[str, Shape] = field(default_factory=dict)
+    found: list[tuple[Structure, ast.AST]] = field(default_factory=list)
+    named: list[tuple[str, Structure, ast.AST]] = field(default_factory=list)
+    _meanings: dict[str, Structure] = field(default_factory=dict)
 
-    def _bind(self, target: ast.AST, value: Shape) -> None:
+    def _bind(self, target: ast.AST, value: Structure) -> None:
         match target:
             case ast.Name(name):
                 self._meanings[name] = value
@@ -54,17 +54,17 @@ class Shapes:
         pairs = [(target, value)]
         if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple) and len(target.elts) == len(value.elts):
             pairs = list(zip(target.elts, value.elts))
-        for each, shape in [(each, self.of(given)) for each, given in pairs]:
-            self.found.append((_branch("step", [shape]), node))
-            self._bind(each, shape)
+        for each, structure in [(each, self.of(given)) for each, given in pairs]:
+            self.found.append((_branch("step", [structure]), node))
+            self._bind(each, structure)
 
-    def _loop(self, target: ast.expr, over: ast.expr) -> Shape:
+    def _loop(self, target: ast.expr, over: ast.expr) -> Structure:
         item = _branch("item", [self.of(over)])
         self.found.append((item, over))
         self._bind(target, item)
         return item
 
-    def _function(self, node: ast.FunctionDef | ast.Lambda) -> Shape:
+    def _function(self, node: ast.FunctionDef | ast.Lambda) -> Structure:
         outside = dict(self._meanings)
         for place, argument in enumerate([*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]):
             self._bind(ast.copy_location(ast.Name(argument.arg), argument), _leaf("argument", place))
@@ -74,13 +74,13 @@ class Shapes:
             self._meanings = outside
         return _leaf("function")
 
-    def _operation(self, operator: ast.AST, operands: list[ast.expr]) -> Shape:
+    def _operation(self, operator: ast.AST, operands: list[ast.expr]) -> Structure:
         kind, parts = type(operator), [self.of(operand) for operand in operands]
         if kind in MIRRORED:
             return _branch(MIRRORED[kind].__name__, parts[::-1])
         return _branch(kind.__name__, parts, in_any_order=isinstance(operator, IN_ANY_ORDER))
 
-    def _compound(self, node: ast.AST) -> Shape:
+    def _compound(self, node: ast.AST) -> Structure:
         match node:
             case ast.BinOp(left, operator, right) | ast.Compare(left, [operator], [right]):
                 return self._operation(operator, [left, right])
@@ -103,8 +103,8 @@ class Shapes:
             parts.sort(key=lambda part: not isinstance(part, ast.comprehension))  # they name what the rest uses
         return _branch(type(node).__name__, [self.of(part) for part in parts])
 
-    def of(self, node: ast.AST) -> Shape:
-        """The shape of an expression. That of a statement is only recorded, since nothing else is made of it."""
+    def of(self, node: ast.AST) -> Structure:
+        """Return the structure of an expression. That of a statement is only recorded in `found`."""
         match node:
             case ast.Name(name):
                 return self._meanings.get(name) or _leaf("name", name)
@@ -129,13 +129,13 @@ class Shapes:
             case ast.Try() | ast.With() | ast.ExceptHandler() | ast.ClassDef() | ast.Expr():
                 self.read(ast.iter_child_nodes(node))
             case _:
-                shape = self._compound(node)
+                structure = self._compound(node)
                 if hasattr(node, "lineno"):
-                    self.found.append((shape, node))
-                return shape
+                    self.found.append((structure, node))
+                return structure
         return _leaf()
 
     def read(self, nodes: Iterable[ast.AST]) -> None:
         for node in nodes:
-            if not is_remark(node):
+            if not is_bare_string(node):
                 self.of(node)

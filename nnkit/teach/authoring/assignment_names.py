@@ -1,4 +1,4 @@
-"""Which names a new assignment can have."""
+"""Check the name of a new assignment."""
 
 import re
 
@@ -21,7 +21,7 @@ def _number(name: str) -> int | None:
 
 
 def clash(name: str, folder: Folder) -> str:
-    """Why this name cannot stand beside the course's others, if it cannot."""
+    """Say why a name cannot stand beside the course's others, or return ""."""
     if folder.source(name).exists():
         return f"{folder.source(name)} is there already"
     for other in folder.sources:

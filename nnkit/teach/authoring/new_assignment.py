@@ -1,4 +1,4 @@
-"""`nnkit course new`: a sound assignment to edit, with one private exercise and one written question."""
+"""`nnkit course new`: make an assignment to edit, with one private exercise and one written question."""
 
 from itertools import count
 from pathlib import Path
@@ -7,7 +7,7 @@ from nnkit.checks import catalogue
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.check_calls import IMPORT
 from nnkit.teach import files
-from nnkit.teach.authoring import layout, naming, pieces
+from nnkit.teach.authoring import assignment_names, layout, split_worksheet
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.layout import graded_cell, text_cell
 from nnkit.teach.course import notebook_json, private_exercises
@@ -79,7 +79,7 @@ def _free_id(root: Path) -> str:
 def _cells(name: str, exercise: str) -> list[Json]:
     question = exercise.replace(SAMPLE, "far_from_zero")
     check = f'{IMPORT}nnkit.check("{exercise}", {exercise})'
-    origin = pieces.cut(
+    worksheet = split_worksheet.split(
         [
             graded_cell("code", "setup", "import numpy as np\nimport nnkit"),
             text_cell("softsign-1", TASK),
@@ -89,14 +89,16 @@ def _cells(name: str, exercise: str) -> list[Json]:
             graded_cell("markdown", question, MODEL, solution=True, grade=True, points=2),
         ]
     )
-    return layout.laid_out(layout.title_of(name), [(name, piece) for piece in origin.pieces.values()], {name: origin})
+    return layout.lay_out(
+        layout.title_of(name), [(name, section) for section in worksheet.sections.values()], {name: worksheet}
+    )
 
 
 def new(root: Path, name: str) -> tuple[Path, Path]:
     """Make the assignment, and return its notebook and the file of its exercise."""
     folder = Folder(root)
     with folder.locked():
-        naming.refuse_unless_free(name, folder)
+        assignment_names.refuse_unless_free(name, folder)
         exercise = _free_id(folder.root)
         declared = folder.root / "private" / f"{exercise}.py"
         try:

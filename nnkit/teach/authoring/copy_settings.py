@@ -1,4 +1,4 @@
-"""Last year's course.toml and nbgrader_config.py, without what was about that year or its students."""
+"""Copy last year's course.toml and nbgrader_config.py, without what was about that year or its students."""
 
 import ast
 import tomllib
@@ -17,10 +17,10 @@ OLD_SETTINGS = ("db_students", "db_assignments", "db_url", "student_id", "studen
 NEW_ROOT = 'c.CourseDirectory.root = str(__import__("pathlib").Path(__file__).parent)'
 
 
-def _lasting(value: Json, dropped: set[str], *, keys_are_names: bool = False) -> Json:
-    """A table without the settings that were for one year. Those are added to `dropped`."""
+def _without_yearly_settings(value: Json, dropped: set[str], *, keys_are_names: bool = False) -> Json:
+    """Copy a table without the settings that were for one year, and add those to `dropped`."""
     if isinstance(value, list):
-        return [_lasting(each, dropped) for each in value]
+        return [_without_yearly_settings(each, dropped) for each in value]
     if not isinstance(value, dict):
         return value
     kept = {}
@@ -30,24 +30,26 @@ def _lasting(value: Json, dropped: set[str], *, keys_are_names: bool = False) ->
             dropped.add(OF_ONE_YEAR[meaning])
         else:
             holds_names = bool(meaning) or plain(key) in (*policy.ASSIGNMENTS, *policy.CATEGORIES)
-            kept[key] = _lasting(own, dropped, keys_are_names=holds_names and plain(key) not in policy.HEADINGS)
+            kept[key] = _without_yearly_settings(
+                own, dropped, keys_are_names=holds_names and plain(key) not in policy.HEADINGS
+            )
     return kept
 
 
 def policy_text(old: Path, names: list[str]) -> tuple[str, list[str]]:
-    """The new course.toml, and what it lacks. Comments may name students, so it has only nnkit's own."""
+    """Return the new course.toml, and what was left out. The old comments go, since they may name students."""
     path = old / policy.FILE
     with policy.written(old, names):  # a misspelt setting could hide a date or a group
         table = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
     dropped: set[str] = set()
-    settings = tomlkit.dumps(_lasting(table, dropped))
+    settings = tomlkit.dumps(_without_yearly_settings(table, dropped))
     general, bracket, tables = f"\n{settings}".partition("\n[")
     parts = [general.strip(), policy.TEMPLATE.strip(), f"{bracket}{tables}".strip()]
     return "\n\n".join(filter(None, parts)) + "\n", sorted(dropped)
 
 
 def _setting(statement: ast.AST) -> str:
-    """The name of the setting of OLD_SETTINGS that a statement gives a value, or adds to."""
+    """Return the name of the one of OLD_SETTINGS that a statement sets or adds to, or ""."""
     if not isinstance(statement, ast.Assign | ast.AugAssign | ast.Expr):
         return ""
     target = statement.targets[0] if isinstance(statement, ast.Assign) else getattr(statement, "target", statement)
@@ -59,7 +61,7 @@ def _setting(statement: ast.AST) -> str:
 
 
 def config_text(path: Path) -> tuple[str, list[str]]:
-    """The new nbgrader_config.py, and the settings that it lacks."""
+    """Return the new nbgrader_config.py, and the settings that were left out."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:

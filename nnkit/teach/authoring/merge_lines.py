@@ -19,14 +19,14 @@ def _changes(base: list[str], edited: list[str]) -> set[_Change]:
 
 
 def _clash(own: _Change, newer: _Change) -> bool:
-    """Changes that touch each other clash, except that the instructor may add lines beside those that nnkit rewrote."""
+    """Do two changes touch? That is a clash, unless the instructor only added lines beside those that nnkit rewrote."""
     if own.start == own.stop and newer.start < newer.stop:
         return newer.start < own.start < newer.stop
     return own.start <= newer.stop and newer.start <= own.stop
 
 
 def merged(base: str, own: str, newer: str) -> str | None:
-    """The text with both edits, or None if they clash."""
+    """Return the text with both edits, or None if they clash."""
     lines = base.split("\n")
     own_changes, newer_changes = _changes(lines, own.split("\n")), _changes(lines, newer.split("\n"))
     for change in newer_changes - own_changes:

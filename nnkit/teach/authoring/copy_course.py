@@ -1,4 +1,4 @@
-"""`nnkit course init --from OLD`: next year's course. Only what is known to be the instructor's work is copied."""
+"""`nnkit course init --from OLD`: make next year's course. Only what is known to be the instructor's work is copied."""
 
 import shutil
 import tempfile
@@ -6,19 +6,19 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach import files
-from nnkit.teach.authoring import last_year
+from nnkit.teach.authoring import copy_settings
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.course import adjustments, create, materials, merge_bases, policy, totals
 
 CONFIG = "nbgrader_config.py"
-AS_THEY_ARE = ("private", "lectures", "autotests.yml", merge_bases.FILE)
-LITTER = shutil.ignore_patterns(".*", "__pycache__")  # Jupyter's checkpoints, for one
+COPIED_UNCHANGED = ("private", "lectures", "autotests.yml", merge_bases.FILE)
+IGNORED = shutil.ignore_patterns(".*", "__pycache__")  # Jupyter's checkpoints, for one
 
 
 def _instructors_work(old: Folder, config: str) -> list[Path]:
-    """The sources, and the files beside the configuration that it names, such as a header or a plugin."""
+    """List the sources, and the files that the configuration names, such as a header or a plugin."""
     found = [old.root / old.course.source_directory, *map(old.source, old.sources)]
-    found += [old.root / name for name in AS_THEY_ARE]
+    found += [old.root / name for name in COPIED_UNCHANGED]
     found += [path for path in old.root.glob("*.py") if path.name != CONFIG and f"{path.stem}." in config]
     found += [path for path in old.root.glob("*.py") if path.name != CONFIG and materials.names(config, path.name)]
     found += [old.root / name for name in old.course.config.IncludeHeaderFooter.values() if name]
@@ -28,7 +28,7 @@ def _instructors_work(old: Folder, config: str) -> list[Path]:
 def _copy(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
-        shutil.copytree(source, target, ignore=LITTER, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        shutil.copytree(source, target, ignore=IGNORED, copy_function=shutil.copyfile, dirs_exist_ok=True)
     else:
         shutil.copyfile(source, target)
 
@@ -36,16 +36,16 @@ def _copy(source: Path, target: Path) -> None:
 def _fill(new: Path, old: Folder) -> list[str]:
     """Make the course in an empty folder, and return what the instructor should know."""
     has_config = (old.root / CONFIG).is_file()
-    config, old_settings = last_year.config_text(old.root / CONFIG) if has_config else (create.CONFIG, [])
-    rules, dropped = last_year.policy_text(old.root, list(old.sources))
+    config, old_settings = copy_settings.config_text(old.root / CONFIG) if has_config else (create.CONFIG, [])
+    rules, dropped = copy_settings.policy_text(old.root, list(old.sources))
     for path in _instructors_work(old, config):
         if path.is_relative_to(old.root):
             _copy(path, new / path.relative_to(old.root))
     for name, text in ((CONFIG, config), (policy.FILE, rules), (adjustments.FILE, adjustments.TEMPLATE)):
         files.write(new / name, text)
     folder = Folder(new)
-    places = [folder.course.db_url.removeprefix("sqlite:///"), *map(folder.source, folder.sources)]
-    if not all(Path(place).is_relative_to(folder.root) for place in places):
+    keys = [folder.course.db_url.removeprefix("sqlite:///"), *map(folder.source, folder.sources)]
+    if not all(Path(place).is_relative_to(folder.root) for place in keys):
         raise UserError(f"With this {CONFIG}, the new course would share the old one's gradebook or source folder.")
     notes = [f"{policy.FILE} has the old policy, without {totals.listed([*dropped, 'any comments of yours'])}."]
     notes.append(f"No assignment has a due date. Put this year's in {policy.FILE}.")
@@ -59,7 +59,7 @@ def _fill(new: Path, old: Folder) -> list[str]:
     return notes
 
 
-def carry(folder: Path, old_root: Path) -> list[str]:
+def copy_course(folder: Path, old_root: Path) -> list[str]:
     """Make a course in `folder` from the one in `old_root`, which is not changed. Returns a summary."""
     create.refuse_if_taken(folder, create.PARTS)
     old = Folder(old_root)

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import nnkit
-from nnkit.engine import cores, sharing, worker
-from nnkit.engine.shares import Share
+from nnkit.engine import cores, parallel, worker
+from nnkit.engine.job_group import JobGroup
 
 X, Y = nnkit.circles(50)
-NETS = [nnkit.MLP([2, width, 2], seed=width) for width in (3, 4, 5, 6)]  # a share each
+NETS = [nnkit.MLP([2, width, 2], seed=width) for width in (3, 4, 5, 6)]  # a group each
 
 
 def sweep(optimizer=None):
@@ -27,29 +27,29 @@ def sweep(optimizer=None):
 @pytest.fixture(scope="module", autouse=True)
 def no_worker_is_left():
     yield
-    sharing.dismiss()
+    parallel.stop_workers()
 
 
 @pytest.fixture
 def sent(monkeypatch):
-    """Allows two cores for any sweep, and lists the shares sent. Ours wait until the worker has been given one."""
-    shares, train_there, train_here = [], worker.Worker.train, Share.train
+    """Allows two cores for any sweep, and lists the groups sent. Ours wait until the worker has been given one."""
+    groups, train_there, train_here = [], worker.Worker.train, JobGroup.train
 
-    def there(self, share, advance):
-        shares.append(share)
-        return train_there(self, share, advance)
+    def there(self, group, advance):
+        groups.append(group)
+        return train_there(self, group, advance)
 
     def here(self, advance):
         deadline = time.monotonic() + 60
-        while sharing._workers and sharing._workers[0].lock.locked() and not shares and time.monotonic() < deadline:
+        while parallel._workers and parallel._workers[0].lock.locked() and not groups and time.monotonic() < deadline:
             time.sleep(0.001)
         return train_here(self, advance)
 
     monkeypatch.setattr(worker.Worker, "train", there)
-    monkeypatch.setattr(Share, "train", lambda self, advance: time.sleep(0.02) or here(self, advance))
-    monkeypatch.setattr(sharing, "SECONDS_PER_CORE", 1e-9)
+    monkeypatch.setattr(JobGroup, "train", lambda self, advance: time.sleep(0.02) or here(self, advance))
+    monkeypatch.setattr(parallel, "SECONDS_PER_CORE", 1e-9)
     monkeypatch.setattr(cores, "available", lambda: 2)
-    return shares
+    return groups
 
 
 ALONE = sweep()
@@ -57,7 +57,7 @@ ALONE = sweep()
 
 def test_the_results_are_the_same_to_the_bit_and_the_bar_is_filled(sent, monkeypatch):
     steps = []
-    monkeypatch.setattr("nnkit.training.train_all", lambda shares, _: sharing.train_all(shares, steps.append))
+    monkeypatch.setattr("nnkit.training.train_all", lambda groups, _: parallel.train_all(groups, steps.append))
     assert sweep() == ALONE
     assert sent
     assert sum(steps) == 4 * 20
@@ -75,7 +75,7 @@ def test_the_same_divergence_is_reported(sent, monkeypatch):
     assert pickle.loads(pickle.dumps(caught.value)).step == caught.value.step
 
 
-def test_the_share_of_a_worker_that_dies_is_trained_here(sent, monkeypatch):
+def test_the_group_of_a_worker_that_dies_is_trained_here(sent, monkeypatch):
     train = worker.Worker.train
     monkeypatch.setattr(worker.Worker, "train", lambda self, *given: self.kill() or train(self, *given))
     assert sweep() == ALONE
@@ -88,11 +88,11 @@ def test_the_share_of_a_worker_that_dies_is_trained_here(sent, monkeypatch):
         ("sys.executable", "/nowhere/python"),
         ("sys.executable", None),
         ("nnkit.engine.worker.PROGRAM", "print('Welcome')"),
-        ("nnkit.engine.worker.IDENTITY", "before an update"),
+        ("nnkit.engine.worker.CODE_VERSION", "before an update"),
     ],
 )
 def test_a_worker_that_cannot_be_used_is_done_without(sent, monkeypatch, capfd, name, value):
-    sharing.dismiss()
+    parallel.stop_workers()
     monkeypatch.setattr(name, value)
     assert sweep() == ALONE
     assert not sent
@@ -112,10 +112,10 @@ def test_an_interrupt_stops_the_worker_and_the_next_sweep_is_right(sent):
         raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("nnkit.training.train_all", lambda shares, _: sharing.train_all(shares, interrupt))
+        patch.setattr("nnkit.training.train_all", lambda groups, _: parallel.train_all(groups, interrupt))
         nnkit.sweep(NETS, X, Y, epochs=10**7)
-    assert sharing._workers[0].lock.acquire(timeout=10)  # its share would have taken minutes
-    sharing._workers[0].lock.release()
+    assert parallel._workers[0].lock.acquire(timeout=10)  # its group would have taken minutes
+    parallel._workers[0].lock.release()
     sent.clear()
     assert sweep() == ALONE
     assert sent
@@ -129,7 +129,7 @@ def test_a_script_without_a_main_guard_runs_once_and_ends_quietly(tmp_path):
         "nnkit.engine.cores.available = lambda: 2\n"
         "print('begun')\n"
         "runs = nnkit.sweep([nnkit.MLP([2, 3, 2])] * 200, *nnkit.circles(50), epochs=2000, progress=False)\n"
-        "print(len(runs), len(nnkit.engine.sharing._workers))\n"
+        "print(len(runs), len(nnkit.engine.parallel._workers))\n"
     )
     environment = os.environ | {"PYTHONPATH": str(Path(nnkit.__file__).parents[1])}
     done = subprocess.run([sys.executable, "-Wd", script], capture_output=True, text=True, env=environment, timeout=90)

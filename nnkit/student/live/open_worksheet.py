@@ -1,4 +1,4 @@
-"""The worksheet that a kernel is running: its cells, where each of them stands, and what each check is worth."""
+"""Find the worksheet that a kernel is running: its answers, checks and Experiments, and what each check is worth."""
 
 import os
 import re
@@ -18,7 +18,7 @@ HEADING = re.compile(r"^#{1,3} +(.+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Test:
+class CheckCell:
     """A cell that earns marks. `name` is the answer that it tests, and `needs` all the names that it reads."""
 
     cell: Cell
@@ -34,7 +34,7 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class OpenWorksheet:
     """A worksheet's cells. `is_own` is False if the student's file was not found, and nnkit's copy stands in for it."""
 
     cells: list[Cell]
@@ -55,13 +55,13 @@ class Sheet:
         return {name for cell in self.cells if cell.is_check for name in needed_by(cell.source)}
 
     @cached_property
-    def tests(self) -> list[Test]:
+    def tests(self) -> list[CheckCell]:
         return [self._test(cell) for cell in self.cells if cell.is_check and cell.code]
 
-    def _test(self, cell: Cell) -> Test:
+    def _test(self, cell: Cell) -> CheckCell:
         needs = needed_by(cell.source)
         name = next((name for name in needs if name in self.answers), cell.grade_id)
-        return Test(cell, name, needs)
+        return CheckCell(cell, name, needs)
 
     @cached_property
     def provided(self) -> dict[str, Cell]:
@@ -86,18 +86,18 @@ class Sheet:
         return [cell for cell in self.cells if cell in self.experiments or (cell.is_check and cell.code)][-1]
 
     def locate(self, source: str, cell_id: str) -> Cell | None:
-        """The worksheet's cell that is being run. Not every front end tells its id."""
+        """Find the worksheet's cell that is being run, by its id or else by its text."""
         code = [cell for cell in self.cells if cell.code]
         by_id = [cell for cell in code if cell_id and cell.id == cell_id]
         by_text = [cell for cell in code if bare(cell.source) == bare(source)]
         return next(iter(by_id + by_text), None)
 
-    def tests_with(self, source: str) -> list[Test]:
-        """The test that has this very text."""
+    def tests_with(self, source: str) -> list[CheckCell]:
+        """Find the check cells that have this very text."""
         return [test for test in self.tests if bare(test.cell.source) == bare(source)]
 
-    def tests_settled_by(self, source: str) -> list[Test]:
-        """The tests that have passed if a student's own cell, which ends in a check, has."""
+    def tests_settled_by(self, source: str) -> list[CheckCell]:
+        """Find the check cells that have passed if a student's own cell, ending in a check, has."""
         last_line = source.rstrip().rpartition("\n")[2]
         stands_alone = not last_line[:1].isspace() and ";" not in last_line
         calls = check_calls(last_line) if stands_alone else []
@@ -108,32 +108,32 @@ class Sheet:
         headings = [heading for each in above if not each.code for heading in HEADING.findall(each.source)]
         return headings[-1].strip() if headings else ""
 
-    def is_sure_of(self, source: str, cell_id: str) -> bool:
+    def is_identified_by(self, source: str, cell_id: str) -> bool:
         """Is this cell one that no other worksheet would have? They all have much the same set-up cell."""
         cell = self.locate(source, cell_id)
         return cell is not None and (cell.is_check or cell.answer or cell in self.experiments)
 
 
-def find(source: str, cell_id: str) -> Sheet | None:
-    """The worksheet that a running cell is in, if it is in one."""
+def find(source: str, cell_id: str) -> OpenWorksheet | None:
+    """Find the worksheet that a running cell is in, if it is in one."""
     if CARRIED.is_file():
         return _from_file(CARRIED)
     named = Path(os.environ.get("JPY_SESSION_NAME", ""))
     if named.is_file():
         return _from_file(named)
-    nearby = [sheet for sheet in _nearby(Path.cwd()) if sheet.is_sure_of(source, cell_id)]
-    if len({_prices(sheet) for sheet in nearby}) == 1:
+    nearby = [worksheet for worksheet in _nearby(Path.cwd()) if worksheet.is_identified_by(source, cell_id)]
+    if len({_points_by_cell(worksheet) for worksheet in nearby}) == 1:
         return nearby[0]
-    return next((sheet for sheet in _shipped() if sheet.is_sure_of(source, cell_id)), None)
+    return next((worksheet for worksheet in _shipped() if worksheet.is_identified_by(source, cell_id)), None)
 
 
-def _prices(sheet: Sheet) -> frozenset[tuple[str, float]]:
-    return frozenset((cell.grade_id, cell.points) for cell in sheet.cells if cell.points)
+def _points_by_cell(worksheet: OpenWorksheet) -> frozenset[tuple[str, float]]:
+    return frozenset((cell.grade_id, cell.points) for cell in worksheet.cells if cell.points)
 
 
 @cache
-def _from_file(path: Path) -> Sheet | None:
-    """A hand-out carries its instructor's cells, and those are the ones that count."""
+def _from_file(path: Path) -> OpenWorksheet | None:
+    """Read a worksheet. Of a hand-out, read the instructor's cells that it carries, since those count."""
     try:
         cells = read(path)
     except (UserError, OSError):
@@ -141,16 +141,16 @@ def _from_file(path: Path) -> Sheet | None:
     if not any(cell.is_check and cell.code for cell in cells):
         return None
     handed_out = originals.handed_out(path)
-    return Sheet(originals.cells_of(handed_out) if handed_out else cells)
+    return OpenWorksheet(originals.cells_of(handed_out) if handed_out else cells)
 
 
 @cache
-def _nearby(folder: Path) -> list[Sheet]:
+def _nearby(folder: Path) -> list[OpenWorksheet]:
     paths = sorted(folder.glob("*.ipynb"))
-    sheets = map(_from_file, paths if len(paths) <= MOST_NEIGHBOURS else [])
-    return [sheet for sheet in sheets if sheet]
+    worksheets = map(_from_file, paths if len(paths) <= MOST_NEIGHBOURS else [])
+    return [worksheet for worksheet in worksheets if worksheet]
 
 
 @cache
-def _shipped() -> list[Sheet]:
-    return [Sheet(read(path), is_own=False) for path in notebooks("exercises")]
+def _shipped() -> list[OpenWorksheet]:
+    return [OpenWorksheet(read(path), is_own=False) for path in notebooks("exercises")]

@@ -1,4 +1,4 @@
-"""Keep the panels that are on the screen true. A pass that no longer holds must not go on being shown as one."""
+"""Redraw the panels that are on the screen, so that a pass which no longer holds is not shown as one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class _Panel:
     handle: DisplayHandle
 
 
-class Board:
+class DisplayedPanels:
     def __init__(self) -> None:
         self._panels: list[_Panel] = []
 
@@ -26,7 +26,7 @@ class Board:
         self._panels.append(_Panel(place, draw, bundle, display(bundle, raw=True, display_id=True)))
 
     def forget(self, place: str) -> None:
-        """Running a cell clears its outputs."""
+        """Stop redrawing a cell's panels, since running it has cleared its outputs."""
         self._panels = [panel for panel in self._panels if panel.place != place]
 
     def refresh(self) -> None:

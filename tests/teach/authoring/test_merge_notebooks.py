@@ -8,20 +8,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nnkit.teach.authoring import lineage, lines
+from nnkit.teach.authoring import find_base, merge_lines
 from nnkit.teach.authoring.layout import graded_cell, text_cell
-from nnkit.teach.authoring.threeway import Settled, merge
-from nnkit.teach.authoring.versions import Fate, facts
+from nnkit.teach.authoring.merge_cells import CellChange, editable_fields
+from nnkit.teach.authoring.merge_notebooks import Resolutions, merge
 from tests.teach.authoring.editing import first_release, named, set_points, text_of, today, without
 
 KERNELS = "01-features/features.ipynb"
 
 
-def updated(own, key="02-neuron/neuron.ipynb", **settled):
-    return merge(first_release(key), own, today(key), Settled(**settled))
+def updated(own, key="02-neuron/neuron.ipynb", **resolutions):
+    return merge(first_release(key), own, today(key), Resolutions(**resolutions))
 
 
-@pytest.mark.parametrize("key", lineage.releases()[0].notebooks)
+@pytest.mark.parametrize("key", find_base.releases()[0].notebooks)
 def test_an_unedited_worksheet_becomes_the_new_one(key):
     result = updated(first_release(key), key)
     assert result.cells == result.base == today(key)
@@ -35,8 +35,8 @@ def test_running_and_saving_in_jupyterlab_is_no_edit():
         if cell["cell_type"] == "code":
             cell |= {"execution_count": number, "outputs": [{"output_type": "stream", "name": "stdout", "text": "hi"}]}
     result = updated(own)
-    assert list(result.fates) == [Fate.UPDATED] and not result.conflicts
-    assert list(map(facts, result.cells)) == list(map(facts, today()))
+    assert list(result.changes) == [CellChange.UPDATED] and not result.conflicts
+    assert list(map(editable_fields, result.cells)) == list(map(editable_fields, today()))
 
 
 def test_every_kind_of_edit_is_kept():
@@ -46,13 +46,13 @@ def test_every_kind_of_edit_is_kept():
     named(own, "neuron_check")["source"] += "\nassert neuron"
     own.insert(6, text_cell("mine", "A word from me."))
     result = updated(own)
-    assert not result.conflicts and result.fates[Fate.MERGED] == ["relu-1", "relu_check", "neuron_check"]
+    assert not result.conflicts and result.changes[CellChange.MERGED] == ["relu-1", "relu_check", "neuron_check"]
     assert [cell["id"] for cell in result.cells] == [cell["id"] for cell in own]
     relu = named(result.cells, "relu-1")["source"]
     assert "· 4 points · about 4 minutes* · ★" in relu and relu.endswith("No loops.")
     assert named(result.cells, "neuron_check")["source"].split("\n")[::2] == ["import nnkit", "assert neuron"]
     assert "About 95 minutes in all" in text_of(result.cells) and "18 points are marked" in text_of(result.cells)
-    assert not merge(result.base, result.cells, today(), Settled()).fates
+    assert not merge(result.base, result.cells, today(), Resolutions()).changes
 
 
 def test_a_conflict_is_shown_until_it_is_settled():
@@ -61,13 +61,13 @@ def test_a_conflict_is_shown_until_it_is_settled():
     first = updated(own)
     assert named(first.cells, "relu-1")["source"] == mine
     assert "-My own words." in first.conflicts["relu-1"] and "+*Warm-up · 1 point" in first.conflicts["relu-1"]
-    again = merge(first.base, first.cells, today(), Settled())
-    assert (again.conflicts, again.fates, again.base) == (first.conflicts, {}, first.base)
-    taken = merge(first.base, first.cells, today(), Settled(take=["relu-1"]))
+    again = merge(first.base, first.cells, today(), Resolutions())
+    assert (again.conflicts, again.changes, again.base) == (first.conflicts, {}, first.base)
+    taken = merge(first.base, first.cells, today(), Resolutions(take=["relu-1"]))
     assert text_of(taken.cells) == text_of(today())
-    kept = merge(first.base, first.cells, today(), Settled(keep=["all"]))
+    kept = merge(first.base, first.cells, today(), Resolutions(keep=["all"]))
     assert named(kept.cells, "relu-1")["source"] == mine
-    assert not merge(kept.base, kept.cells, today(), Settled()).conflicts
+    assert not merge(kept.base, kept.cells, today(), Resolutions()).conflicts
 
 
 def test_a_new_cell_joins_its_task_unless_that_was_deleted():
@@ -86,26 +86,26 @@ def test_points_that_both_changed_and_an_id_that_both_added_are_conflicts():
     set_points(newer, "ramp_check", 5)
     own.append(graded_cell("code", "extra", "mine = 1"))
     newer.append(graded_cell("code", "extra", "theirs = 1"))
-    result = merge(today(), own, newer, Settled())
+    result = merge(today(), own, newer, Resolutions())
     assert list(result.conflicts) == ["relu_check", "extra"]
     assert "21 points are marked" in text_of(result.cells) and "theirs" not in text_of(result.cells)
 
 
 def test_a_task_that_nnkit_drops_goes_whole_or_stays_whole():
     newer, own = without(today(), "fold-a-sheet-1", "ramp", "ramp_check"), today()
-    assert "ramp" not in text_of(merge(today(), own, newer, Settled()).cells)
+    assert "ramp" not in text_of(merge(today(), own, newer, Resolutions()).cells)
     set_points(own, "ramp_check", 1)
-    first = merge(today(), own, newer, Settled())
+    first = merge(today(), own, newer, Resolutions())
     assert len(first.cells) == len(own) and list(first.conflicts) == ["ramp_check"]
-    assert "ramp" not in text_of(merge(first.base, first.cells, newer, Settled(take=["all"])).cells)
+    assert "ramp" not in text_of(merge(first.base, first.cells, newer, Resolutions(take=["all"])).cells)
 
 
 @given(st.data())
 def test_random_edits_are_never_lost_and_a_second_merge_does_nothing(data):
     own = first_release(KERNELS)
-    places = data.draw(st.lists(st.integers(0, len(own) - 1), max_size=6, unique=True))
+    keys = data.draw(st.lists(st.integers(0, len(own) - 1), max_size=6, unique=True))
     typed, deleted = [], []
-    for place in sorted(places, reverse=True):
+    for place in sorted(keys, reverse=True):
         action, words = data.draw(st.sampled_from(["append", "replace", "insert", "delete"])), f"Typed at {place}."
         if action == "delete":
             deleted.append(own.pop(place)["id"])
@@ -119,8 +119,8 @@ def test_random_edits_are_never_lost_and_a_second_merge_does_nothing(data):
     result = updated(own, KERNELS)
     assert own == before and all(words in text_of(result.cells) for words in typed)
     assert not {cell["id"] for cell in result.cells} & set(deleted)
-    again = merge(result.base, result.cells, today(KERNELS), Settled())
-    assert not again.fates and again.conflicts.keys() == result.conflicts.keys()
+    again = merge(result.base, result.cells, today(KERNELS), Resolutions())
+    assert not again.changes and again.conflicts.keys() == result.conflicts.keys()
 
 
 EDIT = st.dictionaries(st.integers(0, 9), st.sampled_from(["", "{}\nnew", "changed {}"]), max_size=3)
@@ -136,4 +136,4 @@ def test_lines_merge_as_git_merges_them(tmp_path_factory, own, newer):
         (folder / name).write_bytes(texts[name].encode())
     git = subprocess.run(["git", "merge-file", "-p", *texts], cwd=folder, capture_output=True, text=True)
     if git.returncode == 0:
-        assert lines.merged(texts["base"], texts["own"], texts["newer"]) == git.stdout
+        assert merge_lines.merged(texts["base"], texts["own"], texts["newer"]) == git.stdout

@@ -1,10 +1,10 @@
-"""Where a student stands: how each check last ended, for as long as what it tested has not changed."""
+"""Track a student's marks in a running notebook. A check's result holds until what it tested changes."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from nnkit.student.live.names import Namespace, is_stub, reached_from
-from nnkit.student.live.sheet import Sheet, Test
+from nnkit.student.live.open_worksheet import CheckCell, OpenWorksheet
 
 # The most pressing comes first.
 State = Literal["not run", "not written", "never ends", "not passing", "changed", "not checked", "not judged", "passed"]
@@ -21,7 +21,7 @@ class _Result:
 
 
 @dataclass(frozen=True)
-class Row:
+class AnswerMarks:
     """All the tests of one answer, taken together."""
 
     name: str
@@ -30,19 +30,21 @@ class Row:
     points: float
 
 
-class Standing:
-    def __init__(self, sheet: Sheet, namespace: Namespace) -> None:
-        self.sheet = sheet
+class LiveMarks:
+    """The last result of each check cell in one kernel."""
+
+    def __init__(self, worksheet: OpenWorksheet, namespace: Namespace) -> None:
+        self.worksheet = worksheet
         self.namespace = namespace
         self._results: dict[str, _Result] = {}
 
-    def record(self, test: Test, state: State, score: float = 0) -> None:
+    def record(self, test: CheckCell, state: State, score: float = 0) -> None:
         tested = {name: self.namespace.get(name) for name in reached_from(test.needs, self.namespace)}
         self._results[test.cell.grade_id] = _Result(state, score, tested)
 
-    def state_of(self, test: Test) -> State:
+    def state_of(self, test: CheckCell) -> State:
         result = self._results.get(test.cell.grade_id)
-        if test.name in self.sheet.answers and test.name not in self.namespace:
+        if test.name in self.worksheet.answers and test.name not in self.namespace:
             return "not run"
         if is_stub(self.namespace.get(test.name)):
             return "not written"
@@ -52,15 +54,17 @@ class Standing:
             return "changed"
         return result.state
 
-    def score_of(self, test: Test) -> float:
+    def score_of(self, test: CheckCell) -> float:
         result = self._results.get(test.cell.grade_id)
         return result.score if result and self.state_of(test) == result.state else 0
 
-    def rows(self) -> list[Row]:
-        """One for each answer, in the worksheet's order."""
+    def by_answer(self) -> list[AnswerMarks]:
+        """Add up the checks of each answer, in the worksheet's order."""
         rows = []
-        for name in dict.fromkeys(test.name for test in self.sheet.tests):
-            tests = [test for test in self.sheet.tests if test.name == name]
+        for name in dict.fromkeys(test.name for test in self.worksheet.tests):
+            tests = [test for test in self.worksheet.tests if test.name == name]
             state = min(map(self.state_of, tests), key=BY_URGENCY.index)
-            rows.append(Row(name, state, sum(map(self.score_of, tests)), sum(test.cell.points for test in tests)))
+            rows.append(
+                AnswerMarks(name, state, sum(map(self.score_of, tests)), sum(test.cell.points for test in tests))
+            )
         return rows

@@ -6,8 +6,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.authoring import last_year
-from nnkit.teach.authoring.carry import carry
+from nnkit.teach.authoring import copy_settings
+from nnkit.teach.authoring.copy_course import copy_course
 from nnkit.teach.course import policy
 from tests.teach.authoring.editing import contents
 
@@ -35,7 +35,7 @@ def test_next_year_has_the_instructors_work_and_nothing_of_a_student(term, tmp_p
         f"c.CourseDirectory.root = {str(term.root)!r}\nc.CourseDirectory.db_students = [\n dict(id='zelda')]\n",
     )
     before = contents(term.root)
-    carry(tmp_path / "next", term.root)
+    copy_course(tmp_path / "next", term.root)
     made = contents(tmp_path / "next")
     assert contents(term.root) == before
     assert [name for name, content in made.items() if b"zelda" in content + name.encode()] == []
@@ -46,7 +46,7 @@ def test_next_year_has_the_instructors_work_and_nothing_of_a_student(term, tmp_p
     with Gradebook(f"sqlite:///{tmp_path}/next/gradebook.db", "default_course") as book:
         assert book.students == [] and book.find_assignment("02-neuron").max_score == 10
     with pytest.raises(UserError, match="already has"):
-        carry(tmp_path / "next", term.root)
+        copy_course(tmp_path / "next", term.root)
 
 
 @pytest.mark.parametrize(
@@ -61,5 +61,5 @@ def test_next_year_has_the_instructors_work_and_nothing_of_a_student(term, tmp_p
 )
 def test_dates_and_groups_are_dropped_however_they_are_written(tmp_path, old, new):
     (tmp_path / "course.toml").write_text(old, encoding="utf-8-sig")
-    text, _ = last_year.policy_text(tmp_path, ["02-neuron", "teams"])
+    text, _ = copy_settings.policy_text(tmp_path, ["02-neuron", "teams"])
     assert tomllib.loads(text) == new

@@ -9,8 +9,8 @@ from nnkit.teach.course import notebook_json, totals
 from nnkit.teach.tables.spelling import assignment_called
 
 
-def restate(root: Path, chapter: str) -> list[str]:
-    """Returns a line for each thing that the instructor should know. A notebook whose text is true is not written."""
+def correct_totals(root: Path, chapter: str) -> list[str]:
+    """Correct an assignment's totals, and return what to tell the instructor. A true text is not rewritten."""
     lines = []
     with suppress(UserError, OSError):  # the proof has reported a damaged notebook, and a read-only one can stay
         sources = Folder(root).sources

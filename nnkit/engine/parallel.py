@@ -1,7 +1,7 @@
-"""Train a sweep's shares on several cores, with the results and the errors that one core would give.
+"""Train a sweep's groups on several cores, with the results and the errors that one core would give.
 
-This process takes shares from a queue, and so does each worker once it is ready. Nobody waits for a worker to start,
-and the share of one that fails goes back into the queue, so a sweep never depends on them.
+This process takes groups from a queue, and so does each worker once it is ready. Nobody waits for a worker to start,
+and the group of one that fails goes back into the queue, so a sweep never depends on them.
 """
 
 import atexit
@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 from nnkit.descent import Diverged, Run
 from nnkit.engine import cores
+from nnkit.engine.job_group import Advance, JobGroup
 from nnkit.engine.jobs import MOST_CORES
-from nnkit.engine.shares import Advance, Share
 
 if TYPE_CHECKING:
     from nnkit.engine.worker import Worker
@@ -25,19 +25,20 @@ SECONDS_PER_CORE = 0.1  # less work than this does not repay starting a worker
 _workers: list["Worker"] = []
 
 
-def train_all(shares: list[Share], advance: Advance) -> list[list[Run]]:
-    """The runs of each share. If some diverge, the first of those is reported."""
-    wanted = min(len(shares), MOST_CORES, int(sum(share.seconds() for share in shares) / SECONDS_PER_CORE))
+def train_all(groups: list[JobGroup], advance: Advance) -> list[list[Run]]:
+    """Train each group, and return its runs. If several diverge, the first of those is reported."""
+    wanted = min(len(groups), MOST_CORES, int(sum(group.seconds() for group in groups) / SECONDS_PER_CORE))
     is_main = threading.current_thread() is threading.main_thread()  # NumPy's thread limit is the whole process's
-    if wanted > 1 and is_main and all(share.can_be_sent() for share in shares):
+    if wanted > 1 and is_main and all(group.can_be_sent() for group in groups):
         processes = min(wanted, cores.available())
         if processes > 1:
             with cores.one_thread():
-                return _Sweep(shares, advance).train(_hire(processes - 1))
-    return [share.train(advance) for share in shares]
+                return _ParallelSweep(groups, advance).train(start_workers(processes - 1))
+    return [group.train(advance) for group in groups]
 
 
-def _hire(count: int) -> list["Worker"]:
+def start_workers(count: int) -> list["Worker"]:
+    """Return `count` workers, making those that are missing. Each starts its process when it is first fed."""
     from nnkit.engine.worker import Worker
 
     while len(_workers) < count:
@@ -46,7 +47,7 @@ def _hire(count: int) -> list["Worker"]:
 
 
 @atexit.register
-def dismiss() -> None:
+def stop_workers() -> None:
     """End the workers. The next long sweep starts new ones."""
     while _workers:
         worker = _workers.pop()
@@ -60,28 +61,28 @@ if hasattr(os, "register_at_fork"):  # a forked copy of this process must not ta
     os.register_at_fork(after_in_child=_workers.clear)
 
 
-class _Sweep:
-    """Shares go by their places in the list. `changed` guards all that the threads have in common."""
+class _ParallelSweep:
+    """The queue of one sweep, in which a group is known by its index. `changed` guards all shared state."""
 
-    def __init__(self, shares: list[Share], advance: Advance) -> None:
-        self.shares, self.advance = shares, advance
+    def __init__(self, groups: list[JobGroup], advance: Advance) -> None:
+        self.groups, self.advance = groups, advance
         self.changed = threading.Condition()
-        self.waiting = deque(sorted(range(len(shares)), key=lambda i: shares[i].seconds(), reverse=True))
+        self.waiting = deque(sorted(range(len(groups)), key=lambda i: groups[i].seconds(), reverse=True))
         self.busy: dict[int, Worker] = {}
         self.runs: dict[int, list[Run]] = {}
-        self.needed = len(shares)  # only the shares before this one still matter
+        self.needed = len(groups)  # only the groups before this one still matter
         self.diverged: Diverged | None = None
-        self.done = [0] * len(shares)  # epochs of one network
+        self.done = [0] * len(groups)  # epochs of one network
         self.shown = 0
 
     def train(self, workers: list["Worker"]) -> list[list[Run]]:
         try:
             for worker in workers:
                 with suppress(RuntimeError):  # no more threads are allowed
-                    threading.Thread(target=self._employ, args=[worker], daemon=True).start()
-            while (i := self._next_of_our_own()) is not None:
+                    threading.Thread(target=self._feed_worker, args=[worker], daemon=True).start()
+            while (i := self._next_local_group()) is not None:
                 try:
-                    self._finish(i, self.shares[i].train(partial(self._count_and_show, i)))
+                    self._finish(i, self.groups[i].train(partial(self._count_and_show, i)))
                 except Diverged as error:
                     self._finish(i, error)
         finally:  # on Ctrl-C too
@@ -91,7 +92,7 @@ class _Sweep:
                     worker.kill()
         if self.diverged:
             raise self.diverged
-        return [self.runs[i] for i in range(len(self.shares))]
+        return [self.runs[i] for i in range(len(self.groups))]
 
     def _take(self) -> int | None:
         while self.waiting:
@@ -101,8 +102,8 @@ class _Sweep:
                 return i
         return None
 
-    def _next_of_our_own(self) -> int | None:
-        """A share for this process, or None once all that matter have been trained."""
+    def _next_local_group(self) -> int | None:
+        """Wait for a group to train in this process. Returns None once all that matter are trained."""
         while True:
             with self.changed:
                 i = self._take()
@@ -113,17 +114,17 @@ class _Sweep:
         self._show()
         return i
 
-    def _employ(self, worker: "Worker") -> None:
-        """In a thread of its own: hand one worker shares until there are none, or it fails."""
+    def _feed_worker(self, worker: "Worker") -> None:
+        """Send groups to one worker until there are none, or it fails. This runs in a thread."""
         with worker.lock:
             try:
-                worker.make_ready()
-                while self._hand_one(worker):
+                worker.start()
+                while self._send_group(worker):
                     pass
             except Exception:  # whatever it was, this process will do the work, and meet any real error itself
                 worker.close()
 
-    def _hand_one(self, worker: "Worker") -> bool:
+    def _send_group(self, worker: "Worker") -> bool:
         with self.changed:
             i = self._take()
             if i is None:
@@ -131,7 +132,7 @@ class _Sweep:
             self.busy[i] = worker
         outcome: list[Run] | Diverged | None = None
         try:
-            outcome = worker.train(self.shares[i], partial(self._count, i))
+            outcome = worker.train(self.groups[i], partial(self._count, i))
         except Diverged as error:
             outcome = error
         finally:
@@ -157,7 +158,7 @@ class _Sweep:
         self._show()
 
     def _show(self) -> None:
-        """Only the main thread draws the bar, since a notebook may lose what other threads print."""
+        """Advance the progress bar. Only the main thread does, as a notebook may lose what others print."""
         more = sum(self.done) - self.shown
         if more > 0:
             self.shown += more
