@@ -1,9 +1,8 @@
-"""What users' programs and files rely on: names with their arguments, commands with their flags, and ids."""
+"""Describe what users' programs and files rely on: names with their arguments, commands with their flags, and ids."""
 
-import importlib
 import inspect
 import json
-from collections.abc import Iterator
+import pkgutil
 from pathlib import Path
 
 import click
@@ -14,22 +13,27 @@ from nnkit.cli import main
 
 ROOT = Path(__file__).parents[1]
 
-# The modules that the manual names. Those without an `__all__` have their documented names here.
-MODULES: dict[str, list[str]] = {
-    "nnkit": [],
-    "nnkit.checks": [],
-    "nnkit.play": [],
-    "nnkit.plots": [],
-    "nnkit.programs": ["run", "apply", "partials"],
-    "nnkit.autodiff": [
-        *("Node", "gradients", "value_and_gradients", "lines"),
-        *("exp", "log", "sin", "cos", "tanh", "sigmoid", "relu", "log_softmax"),
-    ],
+# What the manual, a lecture or a worksheet shows, by module or class. All of `nnkit.__all__` is held too.
+SHOWN = {
+    "nnkit.MLP": "from_layers gradients hidden loss n_edges n_parameters predict probabilities sizes",
+    "nnkit.SGD": "step",
+    "nnkit.Momentum": "step",
+    "nnkit.Adagrad": "step",
+    "nnkit.Adam": "step",
+    "nnkit.GradientReport": "passed",
+    "nnkit.autodiff": "Node gradients value_and_gradients lines exp log sin cos tanh sigmoid relu log_softmax",
+    "nnkit.autodiff.Node": "T mean named reshape sum",
+    "nnkit.checks": "Curve Exercise Fault Mistake Part require",
+    "nnkit.clinic": "FAULTS broken_run",
+    "nnkit.play": "graph hinges neuron playground saddle sawtooth",
+    "nnkit.plots": """COLORS boxes confusion_matrix curves decision_regions detached graph heatmap hidden_units
+        histogram linear_regions loss_curves network panels passes png points surface use_style""",
+    "nnkit.programs": "run apply partials",
 }
 
 
 def _arguments(thing: object) -> list[list[str]]:
-    """Each argument's name, how it may be passed, and its default, which is empty if it has none."""
+    """List each argument's name, how it may be passed, and its default, which is empty if it has none."""
     if not callable(thing):
         return []
     try:
@@ -44,31 +48,18 @@ def _arguments(thing: object) -> list[list[str]]:
     return described
 
 
-def _members(kind: type) -> Iterator[tuple[str, object]]:
-    """The public methods and properties that nnkit gives a class."""
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("nnkit")]
-    for name in sorted({name for base in ours for name in vars(base) if not name.startswith("_")}):
-        member = getattr(kind, name)
-        if inspect.isroutine(member) or isinstance(member, property):
-            yield name, member
-
-
 def names() -> dict[str, list[list[str]]]:
-    """Every public name, with its arguments."""
-    found = {}
-    for module_name, documented in MODULES.items():
-        module = importlib.import_module(module_name)
-        for name in documented or module.__all__:
-            thing = getattr(module, name)
-            found[f"{module_name}.{name}"] = _arguments(thing)
-            if inspect.isclass(thing):
-                for member_name, member in _members(thing):
-                    found[f"{module_name}.{name}.{member_name}"] = _arguments(member)
-    return found
+    """List every name that users may rely on, with its arguments."""
+    held = {"nnkit": nnkit.__all__} | {owner: shown.split() for owner, shown in SHOWN.items()}
+    return {
+        f"{owner}.{name}": _arguments(getattr(pkgutil.resolve_name(owner), name))
+        for owner, members in held.items()
+        for name in members
+    }
 
 
 def commands(command: click.Command = main, words: str = "nnkit") -> dict[str, list[list[str]]]:
-    """Every command, with its arguments and flags in the form that `names` uses."""
+    """List every command, with its arguments and flags in the form that `names` uses."""
     described = []
     for parameter in command.params:
         default = "" if parameter.required else "optional"
@@ -84,7 +75,7 @@ def commands(command: click.Command = main, words: str = "nnkit") -> dict[str, l
 
 
 def ids() -> dict[str, list[str]]:
-    """Each exercise's parts, and each notebook's cells."""
+    """List each exercise's parts, and each notebook's cells."""
     found = {f"exercise {name}": list(exercise.labels) for name, exercise in exercises().items()}
     for folder in ("lectures", "exercises", "solutions"):
         for path in sorted((ROOT / folder).rglob("*.ipynb")):
@@ -94,7 +85,7 @@ def ids() -> dict[str, list[str]]:
 
 
 def homes() -> dict[str, list[str]]:
-    """The module of each class that holds a result or a setting, by which a pickle finds it."""
+    """List the module of each class that holds a result or a setting, by which a pickle finds it."""
     classes = [getattr(nnkit, name) for name in nnkit.__all__] + [nnkit.autodiff.Node]
     found: dict[str, list[str]] = {}
     for kind in filter(inspect.isclass, classes):

@@ -77,7 +77,9 @@ def test_marks_by_hand_from_a_release_stay_with_their_answers(release, command, 
 
     def scores(*words):
         command(tmp_path, "nnkit", "grade", "02", *words)
-        return column(tmp_path / "grades/02-neuron.csv", "student", "score")
+        listed = column(tmp_path / "grades/02-neuron.csv", "student", "score")
+        assert listed.pop("104", "") == ""  # who handed in nothing, and is listed only if the release kept the roster
+        return listed
 
     assert scores() == {"101": "20.75", "102": "18.5", "103": "1"}
     with zipfile.ZipFile(tmp_path / "download.zip") as old, zipfile.ZipFile(tmp_path / "new.zip", "w") as new:
