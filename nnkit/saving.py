@@ -6,7 +6,6 @@ The arrays are `nnkit_version`, `activation`, `sizes`, and `W0`, `b0`, `W1`, `b1
 import io
 import math
 import os
-import secrets
 from pathlib import Path
 from typing import BinaryIO
 from zipfile import ZipFile
@@ -16,6 +15,7 @@ import numpy as np
 from nnkit import inputs
 from nnkit.inputs import Array
 from nnkit.mlp import MLP, require_network
+from nnkit.storage import atomic
 
 VERSION = 1  # of the file's layout
 MOST_BYTES = 10**9  # both on disk and unpacked
@@ -39,15 +39,8 @@ def save(net: MLP, path: str | os.PathLike[str]) -> None:
     arrays: dict[str, Array] = {}
     for t, (W, b) in enumerate(net.layers):
         arrays[f"W{t}"], arrays[f"b{t}"] = W, b
-    aside = path.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        with aside.open("xb") as file:
-            np.savez(file, nnkit_version=VERSION, activation=net.activation, sizes=net.sizes, **arrays)  # type: ignore[arg-type]
-            file.flush()
-            os.fsync(file.fileno())
-        aside.replace(path)
-    finally:
-        aside.unlink(missing_ok=True)
+    with atomic.replacing(path) as part, part.open("xb") as file:
+        np.savez(file, nnkit_version=VERSION, activation=net.activation, sizes=net.sizes, **arrays)  # type: ignore[arg-type]
 
 
 def load(path: str | os.PathLike[str]) -> MLP:

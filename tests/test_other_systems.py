@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nnkit.cli import console
-from nnkit.runtime.notebooks import renaming
 from nnkit.runtime.notebooks.errors import UserError
+from nnkit.storage import atomic
 from nnkit.teach import files
 from nnkit.teach.lms import archives
 from nnkit.teach.records.people import People
@@ -66,7 +66,7 @@ def test_no_text_is_read_or_written_in_the_systems_encoding():
 @pytest.fixture
 def windows(monkeypatch):
     monkeypatch.setattr(files, "ON_WINDOWS", True)
-    monkeypatch.setattr(renaming, "PATIENCE", 0.25)
+    monkeypatch.setattr(atomic, "PATIENCE", 0.25)
 
 
 @pytest.mark.parametrize(
@@ -112,15 +112,15 @@ def refuse(monkeypatch, times):
 
 def test_a_file_that_is_open_is_waited_for_and_then_named(windows, tmp_path, monkeypatch):
     refuse(monkeypatch, times=1)
-    files.write(tmp_path / "marks.csv", "first")
+    atomic.write(tmp_path / "marks.csv", "first")
     refuse(monkeypatch, times=1000)
     with pytest.raises(OSError, match=r"marks\.csv cannot be replaced: .* open in another program"):
-        files.write(tmp_path / "marks.csv", "second")
+        atomic.write(tmp_path / "marks.csv", "second")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"first"]
 
 
 def test_a_folder_in_which_a_file_is_open_stays_whole(windows, tmp_path, monkeypatch):
-    files.write(tmp_path / "ana/neuron.ipynb", "her work")
+    atomic.write(tmp_path / "ana/neuron.ipynb", "her work")
     refuse(monkeypatch, times=1000)
     with pytest.raises(OSError, match="ana cannot be replaced"):
         files.move(tmp_path / "ana", tmp_path / "replaced")

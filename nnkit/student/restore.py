@@ -12,7 +12,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import Entry, answer_names, likeness, renewed
 from nnkit.runtime.notebooks.salvage import salvage
 from nnkit.runtime.notebooks.shipped import find_notebooks
-from nnkit.student.files import write_whole
+from nnkit.storage import atomic
 
 
 class NoCleanCopy(UserError):
@@ -56,8 +56,8 @@ def _restore(path: Path, newer: Path | None) -> str:
 
     backup = next_backup(path, ".txt" if saved.damaged else ".ipynb")  # JupyterLab opens a damaged one only as text
     try:
-        write_whole(backup, saved.content)
-        write_whole(path.resolve(), json.dumps(restored, indent=1).encode())
+        atomic.write(backup, saved.content)
+        atomic.write(path.resolve(), json.dumps(restored, indent=1).encode())
     except OSError as error:
         backup.unlink(missing_ok=True)
         raise UserError(f"{path} could not be restored: {error.strerror}. Nothing was changed.") from None

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.cells import HANDOUT
 from nnkit.runtime.notebooks.shipped import BUILT, START_PAGE, find_notebooks, notebooks
+from nnkit.storage import atomic
 from nnkit.student import lab
-from nnkit.student.files import write_whole
 
 OPENING_PAGE = "lectures/index.ipynb"
 USUAL_NAME = "workbook"
@@ -59,7 +59,7 @@ def copy_out(folder: Path) -> tuple[int, int]:
     for source in missing:
         target = folder / source.relative_to(BUILT)
         target.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(target, source.read_bytes())
+        atomic.write(target, source.read_bytes())
     return len(missing), len(sources) - len(missing)
 
 

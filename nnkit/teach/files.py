@@ -1,4 +1,4 @@
-"""Write a file aside and then put it in place, so that nobody ever finds half of one."""
+"""Name, copy and move a course's files, on any system."""
 
 import errno
 import hashlib
@@ -6,38 +6,16 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.runtime.notebooks.renaming import rename
+from nnkit.storage.atomic import rename
 
-LONGEST_NAME = 240  # bytes; file systems allow 255, and a file that is written aside needs a few more
+LONGEST_NAME = 240  # bytes; file systems allow 255, and a suffix may be added
 ON_WINDOWS = os.name == "nt"
 NOT_ON_WINDOWS = re.compile(r"""[<>:"\\|?*\x00-\x1f]|[. ]$""")
 DEVICE = re.compile(r"^(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)  # whatever its suffix
-
-
-@contextmanager
-def aside(path: Path) -> Iterator[Path]:
-    """Where to write. What is written there takes the place of `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_name(f".{path.name}.part")
-    try:
-        yield part
-        rename(part, path)
-    finally:
-        part.unlink(missing_ok=True)
-
-
-def write(path: Path, content: str | bytes) -> None:
-    """A file that has this content already is left alone."""
-    content = content.encode(errors="replace") if isinstance(content, str) else content
-    if not path.is_file() or path.stat().st_size != len(content) or path.read_bytes() != content:
-        with aside(path) as part:
-            part.write_bytes(content)
 
 
 def move(folder: Path, target: Path) -> None:

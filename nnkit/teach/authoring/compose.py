@@ -6,7 +6,7 @@ from nnkit.checks import catalogue
 from nnkit.runtime.notebooks.beside import visible_files
 from nnkit.runtime.notebooks.cells import Json, cell_from
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.authoring import assignment_names, exercise_bank, layout, split_worksheet
 from nnkit.teach.authoring.exercise_bank import ExerciseBank, SectionKey
 from nnkit.teach.authoring.folder import Folder
@@ -130,7 +130,7 @@ def compose(root: Path, name: str, words: tuple[str, ...]) -> list[str]:
         with folder.adding(name) as source:
             notebook_json.write(source / f"{name}.ipynb", layout.notebook(cells))
             for file, content in beside.items():
-                files.write(source / file, content)
+                atomic.write(source / file, content)
         record.notebooks[f"{name}/{name}.ipynb"] = base
         merge_bases.write(folder.root, record)
     lines = _summary(name, keys, wanted, bank)

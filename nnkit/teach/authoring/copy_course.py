@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.authoring import copy_settings
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.course import adjustments, create, materials, merge_bases, policy, totals
@@ -42,7 +42,7 @@ def _fill(new: Path, old: Folder) -> list[str]:
         if path.is_relative_to(old.root):
             _copy(path, new / path.relative_to(old.root))
     for name, text in ((CONFIG, config), (policy.FILE, rules), (adjustments.FILE, adjustments.TEMPLATE)):
-        files.write(new / name, text)
+        atomic.write(new / name, text)
     folder = Folder(new)
     keys = [folder.course.db_url.removeprefix("sqlite:///"), *map(folder.source, folder.sources)]
     if not all(Path(place).is_relative_to(folder.root) for place in keys):

@@ -16,7 +16,7 @@ from nbgrader.coursedir import CourseDirectory
 from sqlalchemy.exc import DatabaseError
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.course.assignment import Assignment, folders, sources
 from nnkit.teach.course.config import course_directory, inside
 from nnkit.teach.grading.gradebook import Gradebook
@@ -87,7 +87,7 @@ class Folder:
             release = Path(self.course.format_path(self.course.release_directory, ".", name))
             for path in made.rglob("*"):
                 if path.is_file():
-                    files.write(release / path.relative_to(made), path.read_bytes())
+                    atomic.write(release / path.relative_to(made), path.read_bytes())
         return assignment
 
     def _release(self, name: str, scratch: Path) -> Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 from nnkit.checks import catalogue
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.check_calls import IMPORT
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.authoring import assignment_names, layout, split_worksheet
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.layout import graded_cell, text_cell
@@ -103,7 +103,7 @@ def new(root: Path, name: str) -> tuple[Path, Path]:
         declared = folder.root / "private" / f"{exercise}.py"
         try:
             with folder.adding(name) as source:
-                files.write(declared, EXERCISE.replace(SAMPLE, exercise))
+                atomic.write(declared, EXERCISE.replace(SAMPLE, exercise))
                 notebook_json.write(source / f"{name}.ipynb", layout.notebook(_cells(name, exercise)))
         except BaseException:
             declared.unlink(missing_ok=True)

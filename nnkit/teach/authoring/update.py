@@ -10,7 +10,7 @@ from nnkit.checks import catalogue
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import BUILT
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.authoring import assignment_names, compose, find_base, merge_notebooks
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.merge_cells import CellChange
@@ -155,7 +155,7 @@ class Update:
                 self.folder.publish(name)
         except BaseException:
             for path, copy in copies.items():
-                files.write(path, copy.read_bytes())
+                atomic.write(path, copy.read_bytes())
                 copy.unlink()
             raise
         for source, merge in merged:
@@ -168,7 +168,7 @@ class Update:
         """Copy a notebook to backups/. Beside the original, nbgrader would take it for another worksheet."""
         copies = (self.folder.root / BACKUPS / name / f"{path.stem}-{number}.ipynb" for number in count(1))
         copy = next(copy for copy in copies if not copy.exists())
-        files.write(copy, path.read_bytes())
+        atomic.write(copy, path.read_bytes())
         return copy
 
     def _add(self, name: str) -> None:
@@ -182,7 +182,7 @@ class Update:
             return
         if not self.options.dry_run:
             with self.folder.adding(name) as source:
-                files.write(source / Path(key).name, (BUILT / "solutions" / key).read_bytes())
+                atomic.write(source / Path(key).name, (BUILT / "solutions" / key).read_bytes())
             self._record.notebooks[key] = base
             self._record.offered = sorted({*self._record.offered, name})
             merge_bases.write(self.folder.root, self._record)

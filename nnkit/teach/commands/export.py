@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.commands import export_term
 from nnkit.teach.course.assignment import sources
 from nnkit.teach.course.config import course_directory
@@ -50,7 +50,7 @@ def _pack_feedback(books: Books, marks: list[StudentMark], output: Path) -> bool
     if not by_name:
         output.unlink(missing_ok=True)
         return False
-    with files.aside(output) as part, zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as packed:
+    with atomic.replacing(output) as part, zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, sharing in by_name.items():
             for mark in [mark for mark in sharing if len(sharing) == 1 or not mark.adjustments][:1]:
                 if notebooks := publish.graded_notebooks(books, mark):
@@ -96,7 +96,7 @@ def _export_assignment(root: Path, chapter: str, roster: Roster, asked: upload.R
         lines = filled.lines + tables.attention(
             [mark for mark in marks if mark.status != "missing"], books.warnings(), name
         )
-        files.write(output, roster.table.content())
+        atomic.write(output, roster.table.content())
         books.store.ledger.uploaded = digest(marks)
         books.store.save_ledger()
         lines.append(filled.last_line(output))

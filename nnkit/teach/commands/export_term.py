@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.grading import enrolment
 from nnkit.teach.grading.books import Books
 from nnkit.teach.lms import upload
@@ -58,5 +58,5 @@ def export(root: Path, roster: Roster, asked: upload.Request) -> str:
         term = table.read(root, auto_only=True)
     finals = [_final(row, roster) for row in term.rows]
     filled = upload.fill(roster, target, finals, 100, asked.maximum, all_columns=asked.all_columns)
-    files.write(output, roster.table.content())
+    atomic.write(output, roster.table.content())
     return tables.printable([*report.summary(term), *filled.lines, filled.last_line(output)])

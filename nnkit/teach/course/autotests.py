@@ -10,7 +10,7 @@ from traitlets.config import Config
 
 from nnkit.runtime.notebooks.beside import visible_files
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach import files
+from nnkit.storage import atomic
 
 CACHE = ".nnkit-cache"
 
@@ -33,6 +33,6 @@ def instantiate(notebook: nbformat.NotebookNode, path: Path, config: Config) -> 
             step.preprocess(notebook, {"metadata": {"path": str(path.parent)}})
         except Exception as error:  # nbgrader raises the plain Exception too
             raise UserError(f"The AUTOTEST lines of {path} cannot be made into tests: {error!r}") from None
-        files.write(kept, json.dumps([cell.source for cell in notebook.cells]))
+        atomic.write(kept, json.dumps([cell.source for cell in notebook.cells]))
     for cell, source in zip(notebook.cells, json.loads(kept.read_bytes())):
         cell.source = source

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import BUILT, notebooks
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.course import adjustments, database, merge_bases, policy
 
 CONFIG = """\
@@ -54,6 +54,6 @@ def init(folder: Path) -> list[str]:
                 shutil.copy(root / name, folder / name)
     for name, text in ((policy.FILE, policy.TEMPLATE), (adjustments.FILE, adjustments.TEMPLATE)):
         if not (folder / name).exists():
-            files.write(folder / name, text)
+            atomic.write(folder / name, text)
     merge_bases.write(folder, merge_bases.shipped())
     return [path.parent.name for path in notebooks("solutions")]

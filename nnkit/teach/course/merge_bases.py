@@ -7,6 +7,7 @@ from pathlib import Path
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import BUILT, find_notebooks
+from nnkit.storage import atomic
 from nnkit.teach import files
 from nnkit.teach.course import notebook_json
 
@@ -67,4 +68,4 @@ def read(root: Path) -> MergeBases:
 
 
 def write(root: Path, record: MergeBases) -> None:
-    files.write(root / FILE, as_json(record))
+    atomic.write(root / FILE, as_json(record))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach import files
+from nnkit.storage import atomic
 
 
 def normalised(notebook: Json) -> Json:
@@ -28,7 +28,7 @@ def read(path: Path) -> Json:
 def write(path: Path, notebook: Json) -> None:
     """The file is laid out as Jupyter's are."""
     cells = [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in notebook["cells"]]
-    files.write(path, json.dumps(notebook | {"cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
+    atomic.write(path, json.dumps(notebook | {"cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
 
 
 def without_outputs(cells: list[Json]) -> list[Json]:

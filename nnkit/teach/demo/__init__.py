@@ -4,7 +4,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.course import create
 from nnkit.teach.demo import notebooks
 
@@ -47,7 +47,7 @@ def _download(root: Path, week: Week) -> None:
         for number, answers in enumerate(notebooks.class_answers(week.chapter), start=1):
             notebook = sheet.filled(sheet.solved if number in week.copied_the_solutions else answers)
             if number in week.cut_short:
-                files.write(root / ATTACHMENT, notebook)
+                atomic.write(root / ATTACHMENT, notebook)
                 notebook = notebook[:2000]
             late = "_LATE" if number in week.late else ""
             if number not in week.absent:
@@ -60,4 +60,4 @@ def make(root: Path) -> None:
     create.init(root)
     for week in WEEKS:
         _download(root, week)
-    files.write(root / ROSTER, _roster())
+    atomic.write(root / ROSTER, _roster())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from nnkit.runtime.notebooks.merge import Entry, Merged, merge
 from nnkit.runtime.running.task import Mark, Result
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.grading import answers, autograded
 from nnkit.teach.grading.autograded import Graded
@@ -151,13 +151,13 @@ def enter(books: Books, student: str, attempts: list[Attempt], basis: str) -> No
         entered[attempt.sheet.name] = _entered(books, attempt, paper, basis)
         marks = attempt.result.marks if attempt.result else {}
         notebook = autograded.notebook(attempt.sheet, attempt.merged.entries, marks, attempt.files)
-        files.write(books.graded_path(student, attempt.sheet), notebook)
+        atomic.write(books.graded_path(student, attempt.sheet), notebook)
     for name, path in assignment.illustrations.items():
-        files.write(folder / name, path.read_bytes())
+        atomic.write(folder / name, path.read_bytes())
     given = [
         each.submission.beside[SECRET] for each in attempts if each.submission and SECRET in each.submission.beside
     ]
     if given or not (folder / SECRET).exists():
-        files.write(folder / SECRET, given[0].read_bytes() if given else secrets.token_hex(64))
+        atomic.write(folder / SECRET, given[0].read_bytes() if given else secrets.token_hex(64))
     books.gradebook.record(books.people.by_id[student], standing, entered)
     books.standings |= books.gradebook.standings(student)

@@ -15,7 +15,7 @@ from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.running.errors import NotJudged
 from nnkit.runtime.running.marking import mark
 from nnkit.runtime.running.task import TIMEOUT, Mark, Task
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.course import private_exercises
 from nnkit.teach.course.assignment import Assignment, sources
 from nnkit.teach.course.config import course_directory
@@ -51,7 +51,7 @@ def with_sealed_exercises(root: Path, chapter: str) -> Assignment:
 
 def _write_students_copy(assignment: Assignment, exercise: Exercise) -> None:
     sealed = private_exercises.recorded(exercise, range(DRAWS))
-    files.write(assignment.source / f"{exercise.id}{SUFFIX}", json.dumps(sealed))
+    atomic.write(assignment.source / f"{exercise.id}{SUFFIX}", json.dumps(sealed))
 
 
 def _check_private(assignment: Assignment, exercise: Exercise, report: CheckReport) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.originals import HANDOUT
 from nnkit.runtime.notebooks.shipped import START_PAGE
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.course import materials, student_version
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
@@ -134,7 +134,7 @@ def write(
             lines.append(f"  Left out {name}, since {reason}. To hand it out, give --include.")
     if unused:
         raise UserError(f"--include {min(unused)} fits no file beside the source notebooks.")
-    with files.aside(output) as part, zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as packed:
+    with atomic.replacing(output) as part, zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, content in packing.items():
             packed.writestr(name, content)
     return lines

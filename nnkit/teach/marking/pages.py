@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 from nnkit.runtime.notebooks.cells import Json
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.grading.books import Books
 from nnkit.teach.grading.pile import INSTRUCTOR, VERSION, Card, Edit, Item
 from nnkit.teach.marking import work
@@ -90,5 +90,5 @@ def write(books: Books, path: Path, marker: str, faces: dict[str, Face], full: d
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    with files.aside(path) as part:
+    with atomic.replacing(path) as part:
         page.dump(str(part), "utf-8", errors="replace")

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from nnkit.runtime.notebooks.cells import Json
+from nnkit.storage import atomic
 from nnkit.teach import files
 
 FOLDER, TIMESTAMP = "handed-in", "timestamp.txt"
@@ -178,10 +179,10 @@ class HandIns:
         return [each for path in paths if path.is_file() for each in _record(files.read_json(path)).hand_ins]
 
     def save(self, student: str) -> None:
-        files.write(self.top / student / "record.json", json.dumps(self.records[student], default=vars))
+        atomic.write(self.top / student / "record.json", json.dumps(self.records[student], default=vars))
 
     def save_ledger(self) -> None:
-        files.write(self.top / ".class.json", json.dumps(asdict(self.ledger), indent=1))
+        atomic.write(self.top / ".class.json", json.dumps(asdict(self.ledger), indent=1))
 
     def folder(self, hand_in: HandIn) -> Path:
         return self.top / hand_in.student / str(hand_in.number)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
+from nnkit.storage import atomic
 from nnkit.teach import files
 from nnkit.teach.tables.spelling import suggestion
 
@@ -52,7 +53,7 @@ class People:
             self._enter(Person(**fields))
 
     def save(self) -> None:
-        files.write(self._path, json.dumps([asdict(person) for person in self.by_id.values()], indent=1))
+        atomic.write(self._path, json.dumps([asdict(person) for person in self.by_id.values()], indent=1))
 
     def _enter(self, person: Person) -> Person:
         self.by_id[person.id] = person

@@ -3,7 +3,7 @@
 import csv
 from secrets import token_hex
 
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.grading import autograded, submitted
 from nnkit.teach.grading.autograded import GradedCell
 from nnkit.teach.grading.books import Books
@@ -61,14 +61,14 @@ class Reports:
             return
         page = feedback.page(self.books, mark, notebooks)
         for sheet in assignment.worksheets:
-            files.write(folder / f"{sheet.name}.html", page)
+            atomic.write(folder / f"{sheet.name}.html", page)
         # `nbgrader release_feedback` needs these two beside the page.
-        files.write(folder / TIMESTAMP, submitted.timestamp(mark.time) if mark.time else "")
+        atomic.write(folder / TIMESTAMP, submitted.timestamp(mark.time) if mark.time else "")
         secrets = [assignment.folder(step, mark.student) / SECRET for step in ("autograded", "submitted")]
         if known := [path for path in secrets if path.is_file()]:
-            files.write(folder / SECRET, known[0].read_bytes())
+            atomic.write(folder / SECRET, known[0].read_bytes())
         elif not (folder / SECRET).exists():
-            files.write(folder / SECRET, token_hex(64))
+            atomic.write(folder / SECRET, token_hex(64))
         self._written[mark.student] = mark
 
     def write_all(self) -> list[StudentMark]:
@@ -88,8 +88,8 @@ class Reports:
         for student in (books.store.records.keys() & books.people.by_id.keys()) - {mark.student for mark in marks}:
             self._feedback(mark_of(books, student), {})  # they have left the reports, but may still have a page
         name, folder = books.assignment.name, books.assignment.root / FOLDER
-        files.write(folder / f"{name}.csv", tables.table(marks, books.assignment.points))
-        files.write(folder / f"{name}.html", overview.page(marks, books.warnings()))
+        atomic.write(folder / f"{name}.csv", tables.table(marks, books.assignment.points))
+        atomic.write(folder / f"{name}.html", overview.page(marks, books.warnings()))
         if account := tables.account(books, marks):
-            files.write(folder / f"{name}-files.csv", account)
+            atomic.write(folder / f"{name}-files.csv", account)
         return marks

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.grading.books import opened
 from nnkit.teach.pages.markdown import template
 from nnkit.teach.reports import compared, tables
@@ -124,7 +124,7 @@ def similar(root: Path, chapter: str) -> str:
         profiler = Profiler(books.lookout.sources.values())
         listed, cautions = _listed(found, profiler), _cautions(found, name)
         rows = [[each.one.student, each.other.student, each.reason] for each in listed]
-        files.write(folder / f"{name}-similar.csv", tables.as_csv([["student", "other", "reason"], *rows]))
-        files.write(folder / f"{name}-similar.html", _page(name, found, listed, profiler, cautions))
+        atomic.write(folder / f"{name}-similar.csv", tables.as_csv([["student", "other", "reason"], *rows]))
+        atomic.write(folder / f"{name}-similar.html", _page(name, found, listed, profiler, cautions))
     where = f"In {folder}, {name}-similar.csv has the pairs and {name}-similar.html their work side by side."
     return tables.printable([*_summary(found, listed), *cautions, where, "This is a reason to ask, and no proof."])

@@ -7,7 +7,7 @@ from pygments.formatters import HtmlFormatter
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import notebooks
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.pages.markdown import template
 from nnkit.teach.slides.cells import shown_cells
 
@@ -43,5 +43,5 @@ def write(name: str, output: Path | None, *, code: bool) -> Path:
     output = output or Path("slides", f"{lecture.stem}.html")
     if output.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"--output must end in .html, so that {output} is not overwritten by mistake.")
-    files.write(output, slides(lecture, code=code))
+    atomic.write(output, slides(lecture, code=code))
     return output

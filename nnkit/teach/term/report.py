@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from nnkit.teach import files
+from nnkit.storage import atomic
 from nnkit.teach.pages.markdown import template
 from nnkit.teach.reports import publish, tables
 from nnkit.teach.term import behind, table, weighing
@@ -96,8 +96,8 @@ def write(term: Term) -> Path:
         ideas=term.ideas.weakest()[:SHOWN],
         habits=term.ideas.habits()[:SHOWN],
     )
-    files.write(folder / f"{NAME}.csv", _csv(term))
-    files.write(folder / f"{NAME}.html", page)
+    atomic.write(folder / f"{NAME}.csv", _csv(term))
+    atomic.write(folder / f"{NAME}.html", page)
     return folder
 
 

@@ -11,6 +11,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.running.errors import NotJudged
 from nnkit.runtime.running.task import seed_for
+from nnkit.storage import atomic
 from nnkit.teach import files
 from nnkit.teach.course import materials
 from nnkit.teach.grading import choosing, submissions
@@ -107,8 +108,8 @@ def viva(
                 off.update(made.off)
         folder, stem = books.assignment.root / FOLDER, _stem(name, named, exercises, version)
         sheets, key = folder / f"{stem}.html", folder / f"{stem}-key.html"
-        files.write(sheets, pages.sheets(name, candidates))
-        files.write(key, pages.key(name, candidates))
+        atomic.write(sheets, pages.sheets(name, candidates))
+        atomic.write(key, pages.key(name, candidates))
     return _summary(candidates, sheets, key, off)
 
 
