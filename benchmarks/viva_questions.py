@@ -15,10 +15,10 @@ from nnkit.checks.observing import quiet
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.merge import Entry
 from nnkit.runtime.running.outline import Outline
-from nnkit.teach.viva import calls, choosing, inside
+from nnkit.teach.viva import calls, choose_questions, sandbox_side
+from nnkit.teach.viva.build_sheet import CALLS_TRIED
 from nnkit.teach.viva.listing import Unusable, listing
 from nnkit.teach.viva.questions import Listing, Question
-from nnkit.teach.viva.sheet import CALLS_TRIED
 from nnkit.teach.viva.topics import arguments
 from tools import solutions
 
@@ -30,8 +30,8 @@ def offer(name: str, code: str, seed: int) -> tuple[Listing, list[Question]]:
     cut = listing(Outline(entries, {0: given[0].source, 1: code}), 1, name, given, set())
     drawn = arguments(exercises()[name], seed, is_ours=True)[:CALLS_TRIED]
     with quiet():
-        questions = inside.offered(cut, [calls.call(name, each, cut.lines) for each in drawn], name, seed)
-    return cut, [question for question in questions if choosing.fits(cut, question)]
+        questions = sandbox_side.offered(cut, [calls.call(name, each, cut.lines) for each in drawn], name, seed)
+    return cut, [question for question in questions if choose_questions.fits(cut, question)]
 
 
 def _answers(paths: list[Path]) -> Iterator[tuple[str, str]]:
@@ -42,8 +42,8 @@ def _answers(paths: list[Path]) -> Iterator[tuple[str, str]]:
 
 
 def _show(cut: Listing, questions: list[Question]) -> None:
-    for part in choosing.choose([(cut, questions)]):
-        print(*(f"{number or '':3} {line}" for number, line in choosing.printed(part)), sep="\n")
+    for part in choose_questions.choose([(cut, questions)]):
+        print(*(f"{number or '':3} {line}" for number, line in choose_questions.printed(part)), sep="\n")
         for each in part.questions:
             print(f"  > {each.call}\n    {each.text}\n    = {each.answer}")
 

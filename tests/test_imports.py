@@ -31,7 +31,9 @@ def test_importing_and_checking_load_nothing_heavy():
 
 
 def test_a_grading_worker_loads_no_instructors_library():
-    assert not FOR_INSTRUCTORS & libraries_loaded_by("import nnkit.teach.grading.workers, nnkit.runtime.running.inside")
+    assert not FOR_INSTRUCTORS & libraries_loaded_by(
+        "import nnkit.teach.grading.workers, nnkit.runtime.running.sandbox_process"
+    )
 
 
 @pytest.mark.parametrize("words", ["start --no-launch", "check iris.ipynb", "restore iris.ipynb", "doctor"])

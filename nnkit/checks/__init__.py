@@ -62,8 +62,15 @@ class CheckFailed(AssertionError):
 class NotJudgedHere(Exception):
     """Raised in a grader's process, where a check that came to no verdict would otherwise earn its marks."""
 
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(verdict.reason)
+        self.verdict = verdict
+
     def _render_traceback_(self) -> list[str]:
-        return [*str(self).splitlines(), "  nbgrader cannot judge this answer, and gives it 0. `nnkit grade` can."]
+        return [
+            *self.verdict.message.splitlines(),
+            "  nbgrader cannot judge this answer, and gives it 0. `nnkit grade` can.",
+        ]
 
 
 def _find(name: str) -> Exercise:
@@ -99,7 +106,7 @@ def check(exercise_id: str, answer: object, part: str | None = None, *, seed: in
     verdict = examine(exercise, seed, answer, part)
     history.remember(exercise, answer, part, verdict)
     if verdict.status == "not judged" and "NBGRADER_EXECUTION" in os.environ:
-        raise NotJudgedHere(verdict.message)
+        raise NotJudgedHere(verdict)
     if verdict.status not in ("passed", "not judged"):
         failure = CheckFailed(verdict.message, verdict.mistake, verdict.status, verdict.mistakes, verdict.lines)
         failure.exercise_id = exercise_id

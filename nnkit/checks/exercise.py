@@ -43,6 +43,10 @@ class Undecided(Fault):
     """A result is not known to be right, nor to be wrong: a private exercise's judge is withheld, or has broken."""
 
 
+class Withheld(Undecided):
+    """A result can be decided only by a private exercise's judge, which students are not given."""
+
+
 def require(condition: ArrayLike, text: str, *suspects: str) -> None:
     """Raise a `Fault` unless the condition holds everywhere."""
     if not np.all(condition):

@@ -6,12 +6,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from nnkit.checks.exercise import Case, Fault, Undecided
+from nnkit.checks.exercise import Case, Fault, Withheld
 from nnkit.checks.observing import Observation
 from nnkit.checks.values import Plain
 
 BITS = 36  # of a number that count in a digest: about eleven digits
-UNKNOWN = "returned something that only your instructor's judge can decide on"
 
 
 class RecordedCase(Case):
@@ -38,7 +37,7 @@ class RecordedCase(Case):
         assert self.rulings is not None
         key = digest(value)
         if key not in self.rulings:
-            return Undecided(UNKNOWN)
+            return Withheld("returned something that only your instructor's judge can decide on")
         ruling = self.rulings[key]
         return Fault(*ruling) if ruling else None
 

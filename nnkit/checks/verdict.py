@@ -1,6 +1,6 @@
 """Judge what was observed. No code of the student's runs here, and nothing but the record decides the status."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from nnkit.checks import wording
@@ -21,7 +21,7 @@ class Verdict:
     """How a check ended, and what to tell the student.
 
     `mistakes` names the causes that were recognised, and `mistake` is the first. `lines` are those that are blamed.
-    Only an answer to a private exercise can be "not judged".
+    Only an answer to a private exercise can be "not judged". `reason` says in one sentence why it was, or was stopped.
     """
 
     status: Status
@@ -29,6 +29,7 @@ class Verdict:
     mistake: str | None = None
     mistakes: tuple[str, ...] = ()
     lines: tuple[int, ...] = ()
+    reason: str = ""
 
 
 def judge(
@@ -54,7 +55,7 @@ def judge(
             return Verdict("passed", f"{exercise.id}: passed{label}")
         if lost := [trial for trial in failed if trial.is_lost]:
             return _failure(record, trials, lost, explanation)
-        return Verdict("not judged", wording.undecided(failed[0]))
+        return Verdict("not judged", wording.undecided(failed[0]), reason=wording.why_undecided(failed[0]))
 
 
 def _unfinished(exercise: Exercise, lines: tuple[Place, ...], explanation: Explanation | None) -> Verdict:
@@ -81,7 +82,8 @@ def _failure(record: Record, trials: list[Trial], failed: list[Trial], explanati
             shown = trial
     exercise = shown.example.exercise
     headline = f"{exercise.id}: {HEADLINES[status]}{wording.progress(trials)}"
-    return _verdict(exercise, status, headline, wording.evidence(shown), list(explanation.causes), explanation.notes)
+    verdict = _verdict(exercise, status, headline, wording.evidence(shown), list(explanation.causes), explanation.notes)
+    return replace(verdict, reason=wording.UNFINISHED) if status == "stopped" else verdict
 
 
 def _status(trial: Trial) -> Status:

@@ -4,13 +4,14 @@ import textwrap
 
 import numpy as np
 
+from nnkit.checks.exercise import Withheld
 from nnkit.checks.findings import Cause, Place
-from nnkit.checks.recorded import UNKNOWN
 from nnkit.checks.trial import Trial
 from nnkit.checks.values import leaves, show
 
 WIDTH = 100
 VISIBLE = 0.02  # two numbers that differ by this share look different at three digits
+UNFINISHED = "The answer did not finish, and was stopped"
 
 
 def clearest(failed: list[Trial]) -> Trial:
@@ -71,13 +72,21 @@ def undecided(trial: Trial) -> str:
     """For an answer that neither passes nor fails."""
     assert trial.fault
     name = trial.example.exercise.id
-    if trial.fault.text != UNKNOWN:
+    if not isinstance(trial.fault, Withheld):
         return message(f"{name}: not judged", [f"The check itself is at fault, since {trial.fault.text}"])
     advice = (
         "Your answer runs, and is none of the wrong answers that this check knows. It may be right or wrong: only "
         "your instructor's judge can tell, and that runs when your work is graded. Test it against the task yourself."
     )
     return message(f"{name}: not judged until grading", [advice])
+
+
+def why_undecided(trial: Trial) -> str:
+    """Tell the instructor why a check came to no verdict while grading."""
+    assert trial.fault
+    if isinstance(trial.fault, Withheld):
+        return "its call of nnkit.check must be a statement of its own, with the id and part written out"
+    return trial.fault.text
 
 
 def _pointer(place: Place, exercise_id: str) -> str:

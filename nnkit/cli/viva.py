@@ -29,6 +29,6 @@ def viva(
     from nnkit.teach.grading import workers
 
     with workers.started(jobs, None, [root]) as pool:
-        from nnkit.teach.viva.classroom import viva
+        from nnkit.teach.viva.viva_command import viva
 
         click.echo(viva(root, chapter, pool, students, exercises, version))

@@ -16,8 +16,8 @@ from nnkit.runtime.notebooks.carried import parcel_in
 from nnkit.runtime.notebooks.cells import Cell, read
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import Entry, Merged, merge
-from nnkit.runtime.notebooks.typed import is_blank, typed_part
-from nnkit.runtime.running.accidents import quoted
+from nnkit.runtime.notebooks.typed_lines import is_blank, typed_part
+from nnkit.runtime.notes import quoted
 from nnkit.runtime.running.errors import NotJudged
 from nnkit.runtime.running.marking import mark
 from nnkit.runtime.running.task import Mark, Result, Status, Task
@@ -27,7 +27,7 @@ ADVICE_SECONDS = 1.0  # for each wrong answer, as in the notebook
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ExerciseResult:
     """How one exercise ended."""
 
     name: str
@@ -38,11 +38,11 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class CheckedWorksheet:
     """A checked worksheet. `by_hand` is the points for written answers, and `unwritten` names the blank ones."""
 
     path: Path
-    outcomes: list[Outcome]
+    outcomes: list[ExerciseResult]
     warnings: list[str]
     by_hand: float
     unwritten: list[str]
@@ -89,10 +89,18 @@ def _run(path: Path, entries: list[Entry], timeout: float) -> Result:
                 private[name.removesuffix(SUFFIX)] = read_sealed(content, f"{name}, inside {path},")
     except ValueError as error:
         raise UserError(str(error)) from None
+    task = Task(entries, {}, files, timeout, (), secrets.token_hex(), private, ADVICE_SECONDS)
     try:
-        return mark(Task(entries, {}, files, timeout, (), secrets.token_hex(), private, ADVICE_SECONDS, is_trial=True))
+        return mark(replace(task, is_trial=True, allow_unconfined=True))  # it is their own code
     except NotJudged as error:
         raise UserError(f"{path} could not be checked, through no fault of your answers: {error}.") from None
+
+
+def _ran_without_error(cell: Cell) -> bool:
+    """Do a check's saved outputs show that it printed its verdict, and raised nothing?"""
+    outputs = cell.outputs if isinstance(cell.outputs, list) else []
+    kinds = [output.get("output_type") for output in outputs if isinstance(output, dict)]
+    return "stream" in kinds and "error" not in kinds
 
 
 def _changed_checks(cells: list[Cell], merged: Merged, marks: dict[int, Mark]) -> Iterator[str]:
@@ -104,11 +112,7 @@ def _changed_checks(cells: list[Cell], merged: Merged, marks: dict[int, Mark]) -
             continue
         if saved is None or not saved.source.strip() or typed_part(saved, entry.cell):
             yield f"The check of {name} is changed or gone. The original counts: see `nnkit restore`."
-        if (
-            saved
-            and marks.get(i, Mark()).status not in ("passed", "not judged")
-            and f"{name}: passed" in str(saved.outputs)
-        ):
+        if saved and _ran_without_error(saved) and marks.get(i, Mark()).status not in ("passed", "not judged"):
             yield (
                 f"{name} passed in your notebook, but fails from a clean start. "
                 "Does it need a cell that you have since deleted or changed?"
@@ -124,7 +128,7 @@ def _slips(merged: Merged, marks: dict[int, Mark]) -> Iterator[str]:
             continue
         if found.status == "not attempted" and STUB in entry.cell.source:
             yield f"You have typed in the cell of {name}, but `{STUB}()` still runs. Delete it when you are ready."
-        if f"name '{name}' is not defined" in found.message and name not in entry.cell.defines:
+        if found.error == "NameError" and found.missing == name and name not in entry.cell.defines:
             if defined := ", ".join(sorted(entry.cell.defines - checks.keys())):
                 yield f"The cell of {name} defines {defined}. Your answer must be called {name}, as in the worksheet."
             else:
@@ -135,40 +139,39 @@ def _warnings(path: Path, cells: list[Cell], merged: Merged, result: Result) -> 
     if merged.absent:
         absent = ", ".join(merged.absent)
         yield f"Your worksheet has no cell for {absent}. `nnkit restore` adds it, and keeps your work."
-    yield from merged.advice
-    yield from result.advice
+    yield from map(str, merged.advice + result.advice)
     yield from _slips(merged, result.marks)
     yield from _changed_checks(cells, merged, result.marks)
     for i, found in result.marks.items():
         cell = merged.entries[i].cell
         if found.status not in ("passed", "not attempted") and not (cell.is_check or cell.answer):
-            yield f"The cell that begins {quoted(cell.source)} failed. {_plainly(found.message)}"
+            yield f"The cell that begins {quoted(cell.source)} failed. {_plainly(found)}"
     code = "\n".join(entry.cell.source for entry in merged.entries if entry.cell.code)
     for module in re.findall(r"^[ \t]*(?:from|import) +(\w+)", code, re.MULTILINE):
         if path.with_name(f"{module}.py").exists():
             yield f"Your notebook imports {module}.py. Hand that file in too, or copy its code into the notebook."
 
 
-def _plainly(error: str) -> str:
-    if error.startswith("MemoryError"):
+def _plainly(found: Mark) -> str:
+    if found.error == "MemoryError":
         return "It used up the memory, so the grader goes on without it. Does a loop never end?"
-    return re.sub(r"\(<(?:ipython-input-[^>]*|tokenize)>, line (\d+)\)", r"(line \1 of the cell)", error)
+    return re.sub(r"\(<(?:ipython-input-[^>]*|tokenize)>, line (\d+)\)", r"(line \1 of the cell)", found.message)
 
 
-def _outcome(name: str, entries: list[Entry], marks: dict[int, Mark]) -> Outcome:
+def _outcome(name: str, entries: list[Entry], marks: dict[int, Mark]) -> ExerciseResult:
     own = [i for i in sorted(marks) if _exercise(entries[i].cell) == name]
     checks = [i for i in own if entries[i].cell.is_check]
     score = sum(marks[i].score for i in checks)
     points = sum(entries[i].cell.points for i in checks)
     if all(marks[i].status == "passed" for i in checks):
-        return Outcome(name, score, points, "passed", "")
+        return ExerciseResult(name, score, points, "passed", "")
     unpassed = [marks[i] for i in own if marks[i].status != "passed"]  # an error in the answer's cell comes first
     first = next((found for found in unpassed if found.status != "not judged"), unpassed[0])
-    message = _plainly(first.message) if first.status == "error" else first.message
-    return Outcome(name, score, points, first.status, message)
+    message = _plainly(first) if first.status == "error" else first.message
+    return ExerciseResult(name, score, points, first.status, message)
 
 
-def check_sheet(path: Path, timeout: float) -> Sheet | None:
+def check_sheet(path: Path, timeout: float) -> CheckedWorksheet | None:
     """None if the notebook has no checks. One of ours in which nothing has been typed is not run."""
     cells = read(path)
     original = originals.original(path, cells)
@@ -183,7 +186,7 @@ def check_sheet(path: Path, timeout: float) -> Sheet | None:
         result = Result(dict.fromkeys(tests, Mark("not attempted")))
     names = dict.fromkeys(_exercise(entries[i].cell) for i in tests)
     written = [entry for entry in entries if entry.cell.answer and entry.cell.graded]
-    return Sheet(
+    return CheckedWorksheet(
         path,
         outcomes=[_outcome(name, entries, result.marks) for name in names],
         warnings=list(dict.fromkeys(_warnings(path, cells, merged, result))),

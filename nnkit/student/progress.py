@@ -6,28 +6,28 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import find_notebooks
-from nnkit.student.check import Outcome, Sheet, check_sheet
+from nnkit.student.check import CheckedWorksheet, ExerciseResult, check_sheet
 
 Say = Callable[[str], object]
 ROW = "{:<22}{:>8}{:>7}{:>15}{:>8}"
 
 
-def _marks(outcomes: list[Outcome]) -> str:
+def _marks(outcomes: list[ExerciseResult]) -> str:
     """A plus sign stands for marks that only grading can settle."""
     more = "+" if any(each.status == "not judged" for each in outcomes) else ""
     return f"{sum(each.score for each in outcomes):g}{more}/{sum(each.points for each in outcomes):g}"
 
 
-def _diagnosis(outcome: Outcome, indent: int) -> list[str]:
+def _diagnosis(outcome: ExerciseResult, indent: int) -> list[str]:
     if outcome.status in ("passed", "not attempted"):
         return []
     lines = outcome.message.splitlines() or [""]
-    if outcome.status in ("wrong", "crashed") or lines[0].startswith(f"{outcome.name}: not judged"):
+    if outcome.status in ("wrong", "crashed", "not judged"):
         lines = lines[1:]  # without the check's headline
     return textwrap.indent(textwrap.dedent("\n".join(lines)), " " * indent).splitlines()
 
 
-def _details(sheet: Sheet) -> Iterator[str]:
+def _details(sheet: CheckedWorksheet) -> Iterator[str]:
     yield str(sheet.path)
     for outcome in sheet.outcomes:
         status = "" if outcome.status == "passed" else f": {outcome.status}"
@@ -40,7 +40,7 @@ def _details(sheet: Sheet) -> Iterator[str]:
     yield ""
 
 
-def _row(name: str, outcomes: list[Outcome]) -> str:
+def _row(name: str, outcomes: list[ExerciseResult]) -> str:
     statuses = [outcome.status for outcome in outcomes]
     passed, blank = statuses.count("passed"), statuses.count("not attempted")
     waiting = statuses.count("not judged")
@@ -48,7 +48,7 @@ def _row(name: str, outcomes: list[Outcome]) -> str:
     return f"{row}  ({waiting} not judged until grading)" if waiting else row
 
 
-def _next(sheets: list[Sheet]) -> Iterator[str]:
+def _next(sheets: list[CheckedWorksheet]) -> Iterator[str]:
     """The first thing left undone, from the first worksheet that is begun."""
     begun = [any(each.status != "not attempted" for each in sheet.outcomes) for sheet in sheets]
     start = begun.index(True) if any(begun) else 0
@@ -69,13 +69,13 @@ def _next(sheets: list[Sheet]) -> Iterator[str]:
     yield "Every check passes, and every question has an answer. Well done."
 
 
-def _summary(sheets: list[Sheet]) -> Iterator[str]:
+def _summary(sheets: list[CheckedWorksheet]) -> Iterator[str]:
     yield _row("In all", [each for sheet in sheets for each in sheet.outcomes]) + "\n"
     yield from (f"Warning, {sheet.path.name}: {text}" for sheet in sheets for text in sheet.warnings)
     yield from _next(sheets)
 
 
-def _check_each(paths: list[Path], timeout: float, say: Say, *, brief: bool) -> tuple[list[Sheet], bool]:
+def _check_each(paths: list[Path], timeout: float, say: Say, *, brief: bool) -> tuple[list[CheckedWorksheet], bool]:
     """The worksheets among the notebooks, each reported as soon as it is checked, and whether all could be read."""
     sheets, readable = [], True
     for path in paths:
@@ -98,7 +98,7 @@ def _check_each(paths: list[Path], timeout: float, say: Say, *, brief: bool) -> 
 
 def report(paths: Iterable[Path], timeout: float, say: Say, *, brief: bool) -> bool:
     """Check each worksheet, and those in each folder. True if there are some, and all their checks pass."""
-    sheets: list[Sheet] = []
+    sheets: list[CheckedWorksheet] = []
     sound = True
     for given in paths:
         notebooks = find_notebooks(given) if given.is_dir() else [given]

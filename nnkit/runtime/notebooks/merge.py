@@ -11,8 +11,9 @@ from dataclasses import dataclass, field, replace
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.matching import places
 from nnkit.runtime.notebooks.releases import with_given_lines
-from nnkit.runtime.notebooks.typed import is_blank, typed_part
-from nnkit.runtime.notebooks.written import is_prose, joined
+from nnkit.runtime.notebooks.typed_lines import is_blank, typed_part
+from nnkit.runtime.notebooks.written_answers import is_prose, joined
+from nnkit.runtime.notes import Advice, Note, NoteCode, advice_on
 
 TOP = -1  # stands for the place above the course's first cell
 
@@ -41,15 +42,18 @@ class Entry:
 class Merged:
     """The merged notebook's cells, and what was unusual in the student's.
 
-    `notes` tell the instructor of it, and `advice` tells the student.
     `absent` has the grade_id of each answer that the student's notebook does not hold in any form, not even blank.
     JupyterLab does not let an answer be deleted, so their worksheet is probably older than the course's.
     """
 
     entries: list[Entry]
-    notes: list[str]
+    notes: list[Note]
     absent: list[str] = field(default_factory=list)
-    advice: list[str] = field(default_factory=list)
+
+    @property
+    def advice(self) -> list[Advice]:
+        """The notes, as the student is told them."""
+        return advice_on(self.notes)
 
 
 def answer_names(cells: list[Cell]) -> set[str]:
@@ -65,19 +69,19 @@ def likeness(submitted: list[Cell], names: set[str]) -> int:
 
 def merge(course: list[Cell], submitted: list[Cell]) -> Merged:
     """The course's cells in the course's order, with the student's work in and between them, ready to be marked."""
-    work = _Work(course, submitted, renew=False)
+    merger = _Merger(course, submitted, renew=False)
     for place, model in enumerate(course):
         if model.answer and (model.graded or not model.code):
-            work.gather_answer(place)
-    return work.merged()
+            merger.gather_answer(place)
+    return merger.merged()
 
 
 def renewed(course: list[Cell], submitted: list[Cell]) -> Merged:
     """The same for the student to go on with: experiments and blank answers are new, and their own cells stay put."""
-    return _Work(course, submitted, renew=True).merged()
+    return _Merger(course, submitted, renew=True).merged()
 
 
-class _Work:
+class _Merger:
     """A student's cells, sorted one by one into their versions of the course's cells and cells of their own."""
 
     def __init__(self, course: list[Cell], submitted: list[Cell], *, renew: bool) -> None:
@@ -85,7 +89,7 @@ class _Work:
         self.renew = renew
         self.versions: dict[int, Entry] = {}
         self.added: dict[int, list[Entry]] = defaultdict(list)  # by the course's cell that they follow
-        self.advice: dict[str, str] = {}  # by the note on the same thing
+        self.notes: list[Note] = []
         self.last_place = TOP
 
         found = places(course, submitted)
@@ -106,7 +110,7 @@ class _Work:
             entries += self.added[place]
         answers = {place: model for place, model in enumerate(self.course) if model.answer}
         absent = [model.grade_id for place, model in answers.items() if place not in self.versions]
-        return Merged(entries, list(self.advice), absent, list(self.advice.values()))
+        return Merged(entries, list(dict.fromkeys(self.notes)), absent)
 
     def _add(self, cell: Cell) -> None:
         """Its metadata is dropped, so a student cannot bring a graded cell of their own."""
@@ -147,10 +151,7 @@ class _Work:
             return
         self._add_typed_part(cell, model, locked=bool(model.grade_id))
         if model.grade_id and model.code and not model.is_check and typed_part(cell, model):
-            self.advice[f"lines were typed into the locked cell {model.grade_id}, and are kept below it"] = (
-                f"You have typed lines into the locked cell `{model.grade_id}`. They count here, but are safer in a "
-                "cell of your own, where `nnkit restore` puts them."
-            )
+            self.notes.append(Note(NoteCode.TYPED_INTO_LOCKED_CELL, {"cell": model.grade_id}))
 
     def _take_answer(self, cell: Cell, place: int) -> None:
         model = self.course[place]
@@ -168,9 +169,7 @@ class _Work:
     def _take_repeat(self, first: Cell, second: Cell, place: int) -> None:
         """Copying a cell copies its id. Both copies of code are kept, and both copies of a written answer are shown."""
         model = self.course[place]
-        self.advice[f"{model.grade_id} is answered more than once"] = (
-            f"There are two cells for {model.grade_id}. Keep the answer that you mean, and empty the other cell."
-        )
+        self.notes.append(Note(NoteCode.ANSWERED_TWICE, {"cell": model.grade_id}))
         if model.code:
             self._add(second)
         else:
@@ -194,10 +193,7 @@ class _Work:
         pieces += self._pull(place, belongs)
         if pieces:
             self.versions[place] = Entry(joined(model, pieces), place, edited=True)
-            self.advice[f"{model.grade_id} was answered beside its own cell"] = (
-                f"Your answer to {model.grade_id} is not in the cell that is meant for it. The marker will still see "
-                "it, but it is safer there: double-click that cell, and paste your answer in."
-            )
+            self.notes.append(Note(NoteCode.ANSWERED_BESIDE_CELL, {"cell": model.grade_id}))
 
     def _pull(self, place: int, belongs: Callable[[Cell], bool]) -> list[Cell]:
         """Take some of the cells out of those that the student added below the course's cell at `place`."""

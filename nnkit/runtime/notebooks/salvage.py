@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from nnkit.runtime.notebooks.cells import HANDOUT, MOST_CELLS, Cell, Json, cell_from
 from nnkit.runtime.notebooks.fingerprints import STAMP
-from nnkit.runtime.notebooks.written import is_prose
+from nnkit.runtime.notebooks.written_answers import is_prose
 
 MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})")
 OPENING = re.compile(r'\{\s*"(?:attachments|cell_type|execution_count|id|metadata|outputs|source)"')

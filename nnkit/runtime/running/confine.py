@@ -18,13 +18,10 @@ import psutil
 from nnkit.runtime.notebooks.shipped import PACKAGE
 from nnkit.runtime.running.environment import python_path
 from nnkit.runtime.running.guards import Guard
+from nnkit.runtime.running.limits import FILE_SIZE, MEMORY, PROCESSES
 
 if TYPE_CHECKING:
     from py_landlock import Landlock
-
-MEMORY = 2 * 2**30
-FILE_SIZE = 100 * 2**20
-PROCESSES = 64
 
 SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/localtime", "/etc/fonts", "/dev/urandom"]
 SYSTEM += ["/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"]

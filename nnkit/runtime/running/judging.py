@@ -13,7 +13,7 @@ from nnkit.checks.sealed import Sealed, unseal
 from nnkit.checks.values import show
 from nnkit.runtime.notebooks.check_calls import CheckCall
 from nnkit.runtime.running import wire
-from nnkit.runtime.running.errors import NotJudged
+from nnkit.runtime.running.errors import NotJudged, Stopped
 from nnkit.runtime.running.task import Mark, Status
 
 MOST_REMEMBERED, MOST_UNSEALED = 2000, 200
@@ -25,7 +25,7 @@ _unsealed: dict[str, Exercise] = {}
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedCheck:
     """A check that did not pass, with what was observed."""
 
     call: CheckCall
@@ -50,7 +50,7 @@ def private_exercise(sealed: Sealed) -> Exercise:
 def examined_mark(reply: wire.Examined, points: float) -> Mark:
     """The mark of a check in a student's own trial, where there is nobody to deceive."""
     status = cast(Status, reply.status if reply.status in get_args(Status) else "error")
-    return Mark(status, wire.text(reply.message), points if status == "passed" else 0)
+    return Mark(status, wire.text(reply.message), points if status == "passed" else 0, reason=wire.text(reply.reason))
 
 
 def judged_mark(exercise: Exercise, seed: int, part: str | None, reply: wire.Observed) -> Mark:
@@ -76,10 +76,10 @@ def _judged(exercise: Exercise, seed: int, part: str | None, reply: wire.Observe
     verdict = judge(exercise, seed, record, part)
     results = [seen.error or show(seen.value, 5) for seen in record.observations]
     behaviour = hashlib.sha256(repr(results).encode()).hexdigest()[:12]
-    return Mark(verdict.status, wire.text(verdict.message), 0, verdict.mistake, behaviour)
+    return Mark(verdict.status, wire.text(verdict.message), 0, verdict.mistake, behaviour, reason=verdict.reason)
 
 
-def explained_mark(mark: Mark, exercise: Exercise, check: Failure, explanation: Explanation) -> Mark:
+def explained_mark(mark: Mark, exercise: Exercise, check: FailedCheck, explanation: Explanation) -> Mark:
     """The same mark, in the words that an explanation gives it."""
     with _JUDGING, suppress(*MALFORMED):
         verdict = judge(exercise, check.seed, wire.unpack(check.reply.record), check.call.part, explanation)
@@ -88,15 +88,21 @@ def explained_mark(mark: Mark, exercise: Exercise, check: Failure, explanation: 
 
 
 def error_mark(reply: wire.Reply) -> Mark:
-    """The mark of a request that was not met."""
+    """Mark a request that was not met."""
     if isinstance(reply, wire.Unable):
-        return Mark("not judged", f"The check itself could not be loaded: {wire.text(reply.error)}")
+        reason = f"the check itself could not be loaded: {wire.text(reply.error)}"
+        return Mark("not judged", f"Not judged\n  This is no fault of your answer: {reason}", reason=reason)
     if not isinstance(reply, wire.Failed):
         return Mark("error", "The code sent a reply that makes no sense.")
-    message = wire.text(reply.error)
-    if message.startswith(f"{NotJudgedHere.__name__}: "):
-        return Mark("not judged", message.partition(": ")[2])
-    return Mark("not attempted" if message.startswith("NotImplementedError") else "error", message)
+    if reply.kind == NotJudgedHere.__name__:
+        return Mark("not judged", "Not judged\n  Only grading can judge this answer.", reason=wire.text(reply.message))
+    status: Status = "not attempted" if reply.kind == "NotImplementedError" else "error"
+    return Mark(status, str(reply), error=wire.text(reply.kind), missing=reply.missing)
+
+
+def stopped_mark(stopped: Stopped) -> Mark:
+    """Mark a cell whose process was stopped."""
+    return Mark("stopped", str(stopped), reason=stopped.reason, stopped_by=stopped.cause)
 
 
 def plain_mark(points: float, reply: wire.Reply) -> Mark:

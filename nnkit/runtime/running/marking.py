@@ -7,12 +7,13 @@ its answer may be to blame, it runs again in a new process with only what it nee
 from collections import defaultdict
 from dataclasses import dataclass
 
-from nnkit.runtime.running.accidents import Accident, accident, quoted
+from nnkit.runtime.notes import Note, NoteCode, quoted
+from nnkit.runtime.running.accidents import accident
+from nnkit.runtime.running.effects import effects_in
 from nnkit.runtime.running.errors import NotJudged
-from nnkit.runtime.running.names import effects_in
+from nnkit.runtime.running.notebook_run import NotebookRun, is_judged_outside
 from nnkit.runtime.running.outline import Outline, Role
-from nnkit.runtime.running.passes import Pass, is_judged_outside
-from nnkit.runtime.running.schedule import Alone, Group, Step, groups, in_order
+from nnkit.runtime.running.schedule import AnswerGroup, SecondTry, Step, groups, in_order
 from nnkit.runtime.running.session import deadline_for
 from nnkit.runtime.running.task import Mark, Result, Status, Task
 
@@ -38,7 +39,7 @@ class _Attempt:
     """Marks with the hidden tests counted, and the pass, without those, from which their messages come."""
 
     marks: dict[int, Mark]
-    shown: Pass
+    shown: NotebookRun
 
 
 class _Marking:
@@ -50,10 +51,10 @@ class _Marking:
         places = {i: task.entries[i].place for i in self.sources}
         self.secret = {i: task.secret[place] for i, place in places.items() if place in task.secret}
         self.tests = [i for i in self.sources if task.entries[i].cell.is_check]
-        self.passes: list[Pass] = []
+        self.passes: list[NotebookRun] = []
         self.marks: dict[int, Mark] = {}
-        self.decided_by: dict[int, Pass] = {}
-        self.rescued: dict[Accident, list[str]] = defaultdict(list)  # the answers that each accident befell
+        self.decided_by: dict[int, NotebookRun] = {}
+        self.rescued: dict[Note, list[str]] = defaultdict(list)  # the answers that each accident befell
 
     def result(self) -> Result:
         in_full = self.sources | self.secret
@@ -73,7 +74,7 @@ class _Marking:
         result = Result(self.marks | self._advised(), first.session.off)
         self._note(result, first)
         if self._lost(self.tests) and is_too_long:
-            result.notes.append(f"no answer was tried on its own, since there are over {MOST_LINES:,} lines of code")
+            result.notes.append(Note(NoteCode.TOO_LONG_FOR_SECOND_TRY, {"lines": MOST_LINES}))
         return result
 
     def close(self) -> None:
@@ -93,9 +94,9 @@ class _Marking:
         marks, entries = self.marks, self.task.entries
         return [i for i in tests if marks[i].status != "passed" or marks[i].score < entries[i].cell.points]
 
-    def _pass(self, steps: list[Step], deadline: float | None) -> Pass:
+    def _pass(self, steps: list[Step], deadline: float | None) -> NotebookRun:
         self.close()
-        self.passes.append(Pass(self.task, deadline or deadline_for(self.task)))
+        self.passes.append(NotebookRun(self.task, deadline or deadline_for(self.task)))
         self.passes[-1].run(steps)
         return self.passes[-1]
 
@@ -111,7 +112,7 @@ class _Marking:
                 marks[i] = _with_hidden_part(marks[i], full.marks.get(i, marks[i]))
         return _Attempt(marks, shown)
 
-    def _try_alone(self, first: Pass) -> None:
+    def _try_alone(self, first: NotebookRun) -> None:
         shown = Outline(self.task.entries, self.sources)
         full = Outline(self.task.entries, self.sources | self.secret) if self.secret else shown
         deadline = deadline_for(self.task)  # for all the further tries together
@@ -120,14 +121,14 @@ class _Marking:
             for latest in (False, True):
                 if not self._lost(sorted(group.tests)):
                     break
-                alone = Alone(full, group, first.fatal, latest=latest)
+                alone = SecondTry(full, group, first.fatal, latest=latest)
                 cause = accident(alone, group, first)
                 if cause and alone.steps() not in tried:
                     tried.append(alone.steps())
-                    shown_steps = Alone(shown, group, first.fatal, latest=latest).steps()
+                    shown_steps = SecondTry(shown, group, first.fatal, latest=latest).steps()
                     self._keep_if_better(group, self._attempt(shown_steps, alone.steps(), deadline), cause)
 
-    def _keep_if_better(self, group: Group, attempt: _Attempt, cause: Accident) -> None:
+    def _keep_if_better(self, group: AnswerGroup, attempt: _Attempt, cause: Note) -> None:
         def worth(marks: dict[int, Mark]) -> tuple[float, int]:
             return sum(marks[i].score for i in group.tests), sum(TELLS[marks[i].status] for i in group.tests)
 
@@ -137,7 +138,7 @@ class _Marking:
             names = [self.task.entries[i].cell.grade_id for i in sorted(group.answers or group.tests)]
             self.rescued[cause] += [name.partition("_check")[0] for name in names]
 
-    def _blame_the_machine(self, first: Pass) -> None:
+    def _blame_the_machine(self, first: NotebookRun) -> None:
         """A fault matters only if it may have cost a mark."""
         lost = [i for i in self._lost(self.tests) if self.marks[i].status != "not attempted"]
         if not lost:
@@ -148,9 +149,9 @@ class _Marking:
         broken = self._broken_set_up(first)
         if broken is None:
             return
-        messages = " ".join(found.message for each in self.passes for found in each.marks.values())
+        errors = [error for each in self.passes for errors in each.errors.values() for error in errors]
         promised = {name for statement in effects_in(self.sources[broken]) for name in statement.binds}
-        if any(f"name '{name}' is not defined" in messages for name in promised):
+        if any(error.kind == "NameError" and error.missing in promised for error in errors):
             start = quoted(self.sources[broken])
             raise NotJudged(f"the course's cell {start} fails on this computer: {first.marks[broken].message}")
 
@@ -158,13 +159,10 @@ class _Marking:
         """A private exercise's check that came to no verdict must not be entered as a 0."""
         for i in self.tests:
             if self.marks[i].status == "not judged" and not self.task.is_trial:
-                said = " ".join(self.marks[i].message.split())
-                if "not judged until grading" in said:
-                    said = "its call of nnkit.check must be a statement of its own, with the id and part written out"
-                name, cause = self.task.entries[i].cell.grade_id, said.rpartition("at fault, since ")[2]
-                raise NotJudged(f"the course's test {name} came to no verdict: {cause}")
+                name = self.task.entries[i].cell.grade_id
+                raise NotJudged(f"the course's test {name} came to no verdict: {self.marks[i].reason}")
 
-    def _broken_set_up(self, first: Pass) -> int | None:
+    def _broken_set_up(self, first: NotebookRun) -> int | None:
         """The course's cell that failed for want of a module or of time, before any of the student's code ran."""
         if any(name.endswith((".py", ".pyc", ".so")) for name in self.task.files):  # one may hide a library
             return None
@@ -172,30 +170,22 @@ class _Marking:
             entry = self.task.entries[i]
             if entry.is_students or entry.cell.is_check:
                 break
-            if found.status == "stopped" or found.message.startswith(("ImportError", "ModuleNotFoundError")):
+            if found.status == "stopped" or found.error in ("ImportError", "ModuleNotFoundError"):
                 return i
         return None
 
-    def _note(self, result: Result, first: Pass) -> None:
+    def _note(self, result: Result, first: NotebookRun) -> None:
         for cause, befallen in self.rescued.items():
             names = ", ".join(dict.fromkeys(befallen))
-            result.notes.append(f"{names}: marked apart from the rest of the notebook, because {cause.cause}")
-            result.advice.append(
-                f"Run from top to bottom, your notebook goes wrong for {names}, because {cause.cause}. "
-                f"The grader works around that, but JupyterLab will not. {cause.remedy}"
-            )
+            result.notes.append(Note(cause.code, cause.parameters | {"answers": names}))
         for i in sorted(first.fatal):
             entry = self.task.entries[i]
             if Role.of(entry) is Role.SCRATCH and first.marks[i].status != "stopped":
-                result.notes.append(f"the cell that begins {quoted(entry.cell.source)} used up the memory")
+                result.notes.append(Note(NoteCode.CELL_USED_UP_MEMORY, {"line": quoted(entry.cell.source)}))
         rescued = {name for names in self.rescued.values() for name in names}
         for name, answer in self._defined_again():
             if answer not in rescued:
-                result.notes.append(f"{name} is defined again outside its own cell; the better version counts")
-                result.advice.append(
-                    f"You define {name} again in another cell. The grader takes the better version, but JupyterLab "
-                    "uses whichever you ran last. Keep one in the answer's cell, and delete the other."
-                )
+                result.notes.append(Note(NoteCode.DEFINED_AGAIN, {"name": name}))
 
     def _defined_again(self) -> list[tuple[str, str]]:
         """Each function of a filled-in answer that a later cell of the student's defines too, with the answer's id."""
@@ -215,5 +205,5 @@ def _with_hidden_part(shown: Mark, full: Mark) -> Mark:
     if shown.status != "passed":
         return shown
     if full.status == "stopped":
-        return Mark("stopped", "A hidden test was stopped. Does a loop never end?")
+        return Mark("stopped", "A hidden test was stopped. Does a loop never end?", reason="A hidden test was stopped")
     return Mark("wrong", "A hidden test fails.")

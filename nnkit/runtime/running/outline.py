@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from nnkit.runtime.notebooks.merge import Entry
-from nnkit.runtime.running.names import Effects, effects_in
+from nnkit.runtime.running.effects import Effects, effects_in
 
 
 class Role(Enum):
@@ -31,7 +31,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class CellStatement:
     """The statement with this `number` in the entry with the index `cell`."""
 
     cell: int
@@ -51,16 +51,16 @@ class Outline:
     def __init__(self, entries: list[Entry], sources: dict[int, str]) -> None:
         self.entries = entries
         self.sources = sources
-        self.pieces: dict[int, list[Piece]] = {}
-        self._touching: dict[str, list[Piece]] = defaultdict(list)
+        self.pieces: dict[int, list[CellStatement]] = {}
+        self._touching: dict[str, list[CellStatement]] = defaultdict(list)
         for i, source in sources.items():
             role = Role.of(entries[i])
-            self.pieces[i] = [Piece(i, number, role, does) for number, does in enumerate(effects_in(source))]
+            self.pieces[i] = [CellStatement(i, number, role, does) for number, does in enumerate(effects_in(source))]
             for piece in self.pieces[i]:
                 for name in piece.does.touches:
                     self._touching[name].append(piece)
 
-    def binders(self, name: str) -> list[Piece]:
+    def binders(self, name: str) -> list[CellStatement]:
         """The statements that give the name a value, in order."""
         return [piece for piece in self._touching[name] if name in piece.does.binds]
 
@@ -87,12 +87,12 @@ class Outline:
                 found.add(answers[-1].cell)
         return found
 
-    def within_cell(self, name: str, reader: Piece) -> list[Piece]:
+    def within_cell(self, name: str, reader: CellStatement) -> list[CellStatement]:
         """The statements of the reader's own cell that shape the name for it. A function also sees those after it."""
         own = [piece for piece in self._touching[name] if piece.cell == reader.cell]
         return own if reader.does.defines else [piece for piece in own if piece.number < reader.number]
 
-    def providers(self, name: str, cell: int, *, latest: bool) -> list[Piece]:
+    def providers(self, name: str, cell: int, *, latest: bool) -> list[CellStatement]:
         """The statements in other cells that give the name its meaning for this one.
 
         The course's cells and the answers are believed before scratch cells, and what is above before what is below.
@@ -116,7 +116,7 @@ class Outline:
             return chosen
         return self._from_below(name, cell)
 
-    def rivals(self, name: str, answer: int) -> list[Piece]:
+    def rivals(self, name: str, answer: int) -> list[CellStatement]:
         """The student's other bindings of an answer's name, short of where the course uses that name for another."""
         others = [piece for piece in self.binders(name) if piece.cell != answer]
         owners = [piece.cell for piece in others if self._owns(name, piece)]
@@ -139,13 +139,13 @@ class Outline:
                     tests.append(i)
         return tests
 
-    def _owns(self, name: str, piece: Piece) -> bool:
+    def _owns(self, name: str, piece: CellStatement) -> bool:
         return not piece.is_students or bool(self._own_tests(name, piece.cell))
 
-    def _shaping(self, name: str, cell: int) -> list[Piece]:
+    def _shaping(self, name: str, cell: int) -> list[CellStatement]:
         return [piece for piece in self._touching[name] if piece.cell == cell]
 
-    def _from_below(self, name: str, cell: int) -> list[Piece]:
+    def _from_below(self, name: str, cell: int) -> list[CellStatement]:
         """A later cell of the course may hold the very answer, so only its imports are ever taken."""
         is_tested = self.entries[cell].cell.is_check
         below = [piece for piece in self.binders(name) if piece.cell > cell]
@@ -164,13 +164,13 @@ class Outline:
         return [piece for piece in unknown if piece.is_students or piece.cell < cell]
 
 
-def _only_definitions(name: str, pieces: list[Piece]) -> list[Piece]:
-    kept: dict[str, Piece] = {}
+def _only_definitions(name: str, pieces: list[CellStatement]) -> list[CellStatement]:
+    kept: dict[str, CellStatement] = {}
     for piece in pieces:
         if name in piece.does.binds and (piece.does.imports or piece.does.defines):
             kept.setdefault(piece.does.source, piece)
     return list(kept.values())
 
 
-def _may_bind_anything(piece: Piece) -> bool:
+def _may_bind_anything(piece: CellStatement) -> bool:
     return piece.does.opaque and (piece.does.imports or piece.does.source.startswith(("%run", "%pylab")))

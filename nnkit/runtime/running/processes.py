@@ -25,7 +25,7 @@ END_NOW, END_PATIENTLY = b"-", b"?"
 
 @dataclass(frozen=True)
 class Settings:
-    """What `inside` is started with: the folders to hide, and the modules to load.
+    """What `sandbox_process` is started with: the folders to hide, and the modules to load.
 
     One that forks gets its `control` socket's number. Any other gets the id of the `grader`, which it must not outlive.
     """
@@ -69,7 +69,7 @@ def family(pid: int) -> list[int]:
 
 
 def _command(settings: Settings) -> list[str]:
-    return [sys.executable, "-P", "-m", "nnkit.runtime.running.inside", json.dumps(vars(settings))]
+    return [sys.executable, "-P", "-m", "nnkit.runtime.running.sandbox_process", json.dumps(vars(settings))]
 
 
 @dataclass(frozen=True)

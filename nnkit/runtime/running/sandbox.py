@@ -10,25 +10,14 @@ from pathlib import Path
 import psutil
 
 from nnkit.runtime.running import processes, scratch, wire
-from nnkit.runtime.running.confine import MEMORY
-from nnkit.runtime.running.errors import NotJudged
+from nnkit.runtime.running.errors import NotJudged, StopCause, Stopped
 from nnkit.runtime.running.guards import Guard
+from nnkit.runtime.running.limits import MEMORY
 from nnkit.runtime.running.loading import load
-from nnkit.runtime.running.machine import Conditions
+from nnkit.runtime.running.machine_faults import Conditions
 
 START_SECONDS = 300
 TICK = 0.05  # seconds between looks at the clock and the scratch folder
-
-DIED = "Python itself died here. Does the code exit, use up the memory, or return far too much?"
-OVERGROWN = f"Stopped for using more than {MEMORY // 2**30} GB of memory. Does a loop never end?"
-OVERFULL = (
-    f"Stopped for writing more than {scratch.MOST_WRITTEN // 2**20} MB, or {scratch.MOST_ENTRIES:,} files. "
-    "Does a loop that writes never end?"
-)
-
-
-class Stopped(Exception):
-    """The student's process ran out of time or room, or died. The message is for the student."""
 
 
 class Sandbox:
@@ -73,7 +62,7 @@ class Sandbox:
             raise self._why_silent() from None
         finally:
             self._deadline = math.inf
-        errors = wire.errors_in(reply)
+        errors = "\n".join(map(str, wire.errors_in(reply)))
         self._look(processes.family(self.pid) if errors else [])
         self.fault = self.fault or self._conditions.fault(errors)
         if self._halted:
@@ -94,13 +83,12 @@ class Sandbox:
         if processes.was_killed_from_outside(status):
             return NotJudged("the process that ran the code was killed from outside, perhaps for want of memory")
         self.fault = self.fault or self._conditions.fault("" if halted else "MemoryError")
-        return halted or Stopped(DIED)
+        return halted or Stopped(StopCause.DIED)
 
     def _watch(self) -> None:
         while not self._ended.wait(TICK):
             if time.monotonic() > self._deadline:
-                limit = f"{self._seconds:g} s (--timeout)"
-                self._halt(Stopped(f"Stopped at the time limit of {limit}. Does a loop never end?"))
+                self._halt(Stopped(StopCause.CELL_TIME, self._seconds))
             elif self.pid:
                 self._look(processes.family(self.pid))
 
@@ -108,9 +96,9 @@ class Sandbox:
         try:
             self._conditions.look(family)
             if scratch.is_overfull(self._folder, family):
-                self._halt(Stopped(OVERFULL))
+                self._halt(Stopped(StopCause.DISK))
             elif self._most_memory < math.inf and _memory_of(self.pid) > self._most_memory:
-                self._halt(Stopped(OVERGROWN))
+                self._halt(Stopped(StopCause.MEMORY))
         except OSError as error:
             self._halt(NotJudged(f"the temporary folder could not be read: {error.strerror}"))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nnkit.runtime.notebooks.merge import Entry
-from nnkit.runtime.running.outline import Outline, Piece, Role
+from nnkit.runtime.running.outline import CellStatement, Outline, Role
 
 
 @dataclass(frozen=True)
@@ -23,16 +23,16 @@ def in_order(entries: list[Entry], sources: dict[int, str], *, with_locked_lines
 
 
 @dataclass(frozen=True)
-class Group:
+class AnswerGroup:
     """Tests that are about the same answer cells. They are marked on one version of those answers, never a mixture."""
 
     tests: frozenset[int]
     answers: frozenset[int]
 
 
-def groups(outline: Outline) -> list[Group]:
+def groups(outline: Outline) -> list[AnswerGroup]:
     """Every test, in its group."""
-    found: list[Group] = []
+    found: list[AnswerGroup] = []
     for test in (i for i in outline.pieces if outline.entries[i].cell.is_check):
         tests, answers = frozenset([test]), frozenset(outline.answers_of(test))
         for other in list(found):
@@ -40,22 +40,22 @@ def groups(outline: Outline) -> list[Group]:
             if answers & other.answers or same_names:
                 found.remove(other)
                 tests, answers = tests | other.tests, answers | other.answers
-        found.append(Group(tests, answers))
+        found.append(AnswerGroup(tests, answers))
     return found
 
 
-class Alone:
+class SecondTry:
     """A group's tests, after the course's locked cells and the statements that they and the answers depend on.
 
     `needed` are those statements. The rest of an answer's own cell runs too, unless it is among the `fatal` cells that
     ended their process. So a wrong answer stays wrong, whichever of its lines makes it so.
     """
 
-    def __init__(self, outline: Outline, group: Group, fatal: set[int], *, latest: bool) -> None:
+    def __init__(self, outline: Outline, group: AnswerGroup, fatal: set[int], *, latest: bool) -> None:
         self.outline = outline
         self.latest = latest
-        self.before: dict[Piece, int] = {}  # the cell that it must not run later than
-        self._provided: dict[tuple[str, int], list[Piece]] = {}
+        self.before: dict[CellStatement, int] = {}  # the cell that it must not run later than
+        self._provided: dict[tuple[str, int], list[CellStatement]] = {}
 
         above = [i for i in outline.pieces if i <= max(group.tests)]
         self.whole = [i for i in above if i in group.tests or Role.of(outline.entries[i]) is Role.LOCKED]
@@ -83,7 +83,7 @@ class Alone:
                 steps += [_step(piece) for piece in due if piece.cell == i]
         return steps
 
-    def _take(self, first: Piece) -> None:
+    def _take(self, first: CellStatement) -> None:
         waiting = [(first, first.cell)]
         while waiting:
             piece, before = waiting.pop()
@@ -94,7 +94,7 @@ class Alone:
             for name in piece.does.reads:
                 waiting += [(other, before) for other in self._providers(name, piece)]
 
-    def _providers(self, name: str, reader: Piece) -> list[Piece]:
+    def _providers(self, name: str, reader: CellStatement) -> list[CellStatement]:
         own = self.outline.within_cell(name, reader)
         if any(name in piece.does.binds for piece in own):
             return own
@@ -104,6 +104,6 @@ class Alone:
         return self._provided[key] if self.outline.is_imported(name) else own + self._provided[key]
 
 
-def _step(piece: Piece) -> Step:
+def _step(piece: CellStatement) -> Step:
     padding = "#\n" * piece.does.lines.start  # so that a message gives the line's number in its cell
     return Step(piece.cell, padding + piece.does.source, whole=False)

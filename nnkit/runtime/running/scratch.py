@@ -15,9 +15,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from nnkit.runtime.running.limits import MOST_ENTRIES, MOST_WRITTEN
+
 PREFIX = "nnkit-run-"
-MOST_WRITTEN = 200 * 2**20  # bytes that a submission's files may hold in all
-MOST_ENTRIES = 5000  # files and folders
 
 
 def _lock_of(folder: Path) -> Path:

@@ -5,12 +5,12 @@ from contextlib import ExitStack
 
 from nnkit.checks.catalogue import chapter_of
 from nnkit.runtime.running import wire
+from nnkit.runtime.running.errors import StopCause, Stopped, Unconfined
 from nnkit.runtime.running.guards import Guard
-from nnkit.runtime.running.sandbox import Sandbox, Stopped, sandbox
+from nnkit.runtime.running.sandbox import Sandbox, sandbox
 from nnkit.runtime.running.task import Task
 
 SPARE_TIMEOUTS = 10  # a submission has a minute, one timeout for each test, and this many more
-OUT_OF_TIME = "The notebook used up all its time (--timeout) before this point."
 TORCH = ("torch", "torch._dynamo")  # making an optimiser imports the second
 TORCH_CHAPTER = "10-pytorch"
 
@@ -35,7 +35,7 @@ class Session:
 
     def run(self, source: str) -> wire.Reply:
         """Run a cell."""
-        reply = self.ask(wire.Run(source))
+        reply = self.ask(wire.RunCell(source))
         self.finished.append(source)
         return reply
 
@@ -49,7 +49,7 @@ class Session:
         try:
             if self._box is None:
                 for source in list(self.finished):
-                    self._send(wire.Run(source))
+                    self._send(wire.RunCell(source))
             return self._send(request)
         except Stopped:
             self.close()
@@ -62,11 +62,14 @@ class Session:
 
     def _send(self, request: wire.Request) -> wire.Reply:
         if time.monotonic() > self.deadline:
-            raise Stopped(OUT_OF_TIME)
+            raise Stopped(StopCause.NOTEBOOK_TIME)
         if self._box is None:
             box = sandbox(self.task.hidden, self._slow_imports(), self.task.files, self._imports_for_judging())
             self._box = self._cleanup.enter_context(box)
             self.off = self._box.off
+            if Guard.FILES in self.off and not self.task.allow_unconfined:
+                self.close()
+                raise Unconfined("this computer cannot keep students' code away from your files")
         try:
             return self._box.ask(request, self.task.timeout)
         finally:

@@ -6,6 +6,8 @@ from typing import Literal
 
 from nnkit.checks.sealed import Sealed
 from nnkit.runtime.notebooks.merge import Entry
+from nnkit.runtime.notes import Advice, Note, advice_on
+from nnkit.runtime.running.errors import StopCause
 from nnkit.runtime.running.guards import Guard
 
 # The first four are a check's verdicts. A cell that raises ends in "error", and one that never ends is "stopped".
@@ -28,6 +30,7 @@ class Task:
     - `advice_seconds`: how long to search each wrong answer's code for the cause, once the marks are settled.
     - `is_trial`: it is a student's own check. The `private` exercises then came with the notebook, so their code may
       run only where the notebook's does.
+    - `allow_unconfined`: the code may run even where this computer cannot keep it away from the user's files.
     """
 
     entries: list[Entry]
@@ -39,6 +42,7 @@ class Task:
     private: dict[str, Sealed] = field(default_factory=dict)
     advice_seconds: float = 0.1
     is_trial: bool = False
+    allow_unconfined: bool = False
 
     def of(self, entries: list[Entry], files: dict[str, str]) -> "Task":
         """The task for one student's work. The course's files replace theirs."""
@@ -55,6 +59,10 @@ class Mark:
     mistake: str | None = None
     behaviour: str = ""  # equal for answers that did the same on every case
     unlike_nbgrader: str = ""  # why stock nbgrader would give this test another score, if it would
+    reason: str = ""  # why it was stopped or not judged, in one short sentence with no full stop
+    stopped_by: StopCause | None = None  # if its process was stopped
+    error: str = ""  # the class of the exception that it raised
+    missing: str = ""  # the variable or module for want of which it raised that
 
 
 @dataclass
@@ -63,8 +71,13 @@ class Result:
 
     marks: dict[int, Mark] = field(default_factory=dict)
     off: list[Guard] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # on accidents that running the notebook met
-    advice: list[str] = field(default_factory=list)  # on the same, for the student
+    notes: list[Note] = field(default_factory=list)  # on accidents that running the notebook met
+    missing_modules: list[str] = field(default_factory=list)  # that the student's code imports, and this computer lacks
+
+    @property
+    def advice(self) -> list[Advice]:
+        """The notes, as the student is told them."""
+        return advice_on(self.notes)
 
 
 def seed_for(salt: str, exercise: str) -> int:

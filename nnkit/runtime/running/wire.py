@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, get_args
@@ -20,10 +21,11 @@ from nnkit.runtime.notebooks.cells import Json
 MOST_BYTES = 16 * 2**20  # in one reply
 MOST_NUMBERS = 10**6  # in one array
 MOST_TEXT = 2000  # characters in one string
+_MISSING = {"NameError": r"name '(\w+)' is not defined", "ModuleNotFoundError": r"No module named '([\w.]+)'"}
 
 
 @dataclass(frozen=True)
-class Run:
+class RunCell:
     """Run a cell."""
 
     code: str
@@ -88,10 +90,21 @@ class Done:
 
 @dataclass(frozen=True)
 class Failed:
-    """The request raised an exception: its type, a colon, and its message. `line` counts from 0 in the cell."""
+    """The request raised an exception of the class named `kind`. `line` counts from 0 in the cell."""
 
-    error: str
+    kind: str
+    message: str
     line: int | None = None
+
+    def __str__(self) -> str:
+        return text(f"{self.kind}: {self.message}")
+
+    @property
+    def missing(self) -> str:
+        """The variable that is not defined, or the module that is not installed, if that is what Python says."""
+        pattern = _MISSING.get(text(self.kind))
+        found = re.match(pattern, text(self.message)) if pattern else None
+        return found[1] if found else ""
 
 
 @dataclass(frozen=True)
@@ -114,6 +127,7 @@ class Examined:
 
     status: str
     message: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -123,7 +137,7 @@ class Unable:
     error: str
 
 
-Request = Run | Observe | Explain | Examine
+Request = RunCell | Observe | Explain | Examine
 Reply = Ready | Done | Failed | Observed | Explained | Examined | Unable
 _REQUESTS = {kind.__name__: kind for kind in get_args(Request)}
 _REPLIES = {kind.__name__: kind for kind in get_args(Reply)}
@@ -156,15 +170,15 @@ def receive(stream: IO[bytes]) -> Reply:
         raise ValueError("the reply is malformed") from error
 
 
-def errors_in(reply: Reply) -> str:
-    """The errors that a reply tells of, as one text."""
+def errors_in(reply: Reply) -> list[Failed]:
+    """List the exceptions that a reply tells of."""
     if isinstance(reply, Failed):
-        return text(reply.error)
+        return [Failed(text(reply.kind), text(reply.message))]
     if isinstance(reply, Observed):
         with suppress(TypeError, LookupError):
             failed = [seen for seen in reply.record["observations"] if seen["error"]]
-            return "\n".join(f"{text(seen['error'])}: {text(seen['message'])}" for seen in failed)
-    return ""
+            return [Failed(text(seen["error"]), text(seen["message"])) for seen in failed]
+    return []
 
 
 def text(value: object) -> str:

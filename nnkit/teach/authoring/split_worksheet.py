@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from nnkit.runtime.notebooks.cells import Json, cell_from
-from nnkit.runtime.running.names import effects_in
+from nnkit.runtime.running.effects import effects_in
 from nnkit.teach.authoring.merge_notebooks import starts_section
 from nnkit.teach.course import totals
 

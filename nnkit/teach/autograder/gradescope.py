@@ -56,6 +56,7 @@ def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tupl
     salt = assignment.digest(sheet, assignment.blank_task(sheet, TIMEOUT, ""))  # the same secret inputs on every run
     task = assignment.blank_task(sheet, TIMEOUT, salt)
     task = replace(task, files={name: task.files[name] for name in materials.for_grading(assignment)})
+    task = replace(task, allow_unconfined=True)  # the container holds one submission, and is thrown away
     with container.emptied(assignment.root):
         result = mark(task.of(entries, found.files))
     if result.off:
@@ -73,7 +74,7 @@ def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tupl
         for i, entry in enumerate(entries)
         if entry.cell.is_check and entry.cell.code
     ]
-    return tests, [*found.notes, *merged.notes, *result.notes]
+    return tests, [*found.notes, *map(str, merged.notes + result.notes)]
 
 
 def results(root: Path, chapter: str) -> Json:

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass, replace
 
 from nnkit.runtime.notebooks.merge import Entry, Merged, merge
-from nnkit.runtime.running.task import Mark, Result
+from nnkit.runtime.running.task import Result
 from nnkit.storage import atomic
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.grading import answers, autograded
@@ -81,22 +81,15 @@ def _earns_everything(name: str, entries: list[Entry], result: Result) -> bool:
     return set(tests) == {"passed"} and not entries[start].cell.graded
 
 
-def _why_stopped(mark: Mark) -> str:
-    """In a sentence. A check's own verdict has a heading, and the cause under it."""
-    lines = mark.message.splitlines() or [""]
-    cause = lines[1] if len(lines) > 1 else lines[0]
-    return cause.strip().split(". ")[0]
-
-
 def _notices(attempt: Attempt, result: Result) -> list[Notice]:
     entries, file_name = attempt.merged.entries, attempt.sheet.path.name
     if not attempt.submission:
         return [Notice(f"{file_name} was not handed in, and counts as 0", for_student=True)]
-    texts = [*attempt.merged.notes, *result.notes]
+    texts = [str(note) for note in attempt.merged.notes + result.notes]
     for i, mark in sorted(result.marks.items()):
         if mark.status == "stopped":
             where = entries[i].cell.grade_id.split("_check")[0] or "a cell of their own"
-            texts.append(f"{where}: {_why_stopped(mark)}")
+            texts.append(f"{where}: {mark.reason}")
     notices = [Notice(text, for_student=True) for text in dict.fromkeys(texts)]
     if absent := [name for name in attempt.merged.absent if not _earns_everything(name, entries, result)]:
         text = f"the notebook has no cell for {', '.join(absent)}, so it may be an older version of the worksheet"

@@ -15,7 +15,7 @@ from typing import TypeVar
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import Entry
-from nnkit.runtime.running.errors import NotJudged
+from nnkit.runtime.running.errors import NotJudged, Unconfined
 from nnkit.runtime.running.marking import mark
 from nnkit.runtime.running.task import Result, Task
 
@@ -84,7 +84,7 @@ class Workers:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 (key, task), outcome = running.pop(future), _outcome(future)
-                if isinstance(outcome, NotJudged):
+                if isinstance(outcome, NotJudged) and not isinstance(outcome, Unconfined):
                     failed.append((key, task))
                 else:
                     yield key, outcome

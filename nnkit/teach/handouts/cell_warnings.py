@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 
 from nnkit.runtime.notebooks.cells import Cell, cell_from
 from nnkit.runtime.notebooks.merge import merge
-from nnkit.runtime.running.passes import is_judged_outside
+from nnkit.runtime.running.notebook_run import is_judged_outside
 from nnkit.runtime.running.task import Task
 from nnkit.teach.course import cell_errors
 from nnkit.teach.course.worksheet import Worksheet

@@ -79,8 +79,8 @@ def _marks(task: Task, sheet: Worksheet, notebook: list[Cell], notes: list[str])
     Any accident that the grader forgave is added to `notes`.
     """
     entries = merge(sheet.cells, notebook).entries
-    result = mark(task.of(entries, {}))
-    notes += result.notes
+    result = mark(replace(task.of(entries, {}), allow_unconfined=True))  # the code is the instructor's own
+    notes += map(str, result.notes)
     for i, found in result.marks.items():
         cell = entries[i].cell
         yield cell.grade_id or f"The cell that begins {cell.source[:40]!r}", cell, found

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from nnkit.runtime.notebooks.cells import Cell, cell_from
-from nnkit.runtime.notebooks.written import without_help
+from nnkit.runtime.notebooks.written_answers import without_help
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
 

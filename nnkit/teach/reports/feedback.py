@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 
 from nnkit.runtime.notebooks.cells import Cell
-from nnkit.runtime.notebooks.written import without_help
+from nnkit.runtime.notebooks.written_answers import without_help
 from nnkit.teach.course.adjustments import Adjustment
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.grading.autograded import GradedCell

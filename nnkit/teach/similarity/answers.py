@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.merge import Entry
-from nnkit.runtime.notebooks.typed import typed_part
-from nnkit.runtime.notebooks.written import is_prose
+from nnkit.runtime.notebooks.typed_lines import typed_part
+from nnkit.runtime.notebooks.written_answers import is_prose
 
 LONGEST = 20_000  # characters of one answer that are read
 

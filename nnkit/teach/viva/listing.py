@@ -6,7 +6,7 @@ import tokenize
 
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.statements import MAGIC
-from nnkit.runtime.running.outline import Outline, Piece, Role
+from nnkit.runtime.running.outline import CellStatement, Outline, Role
 from nnkit.teach.viva.questions import Listing
 
 MOST_LINES, MOST_CHARACTERS = 400, 20_000
@@ -38,7 +38,7 @@ def bare_lines(source: str) -> list[str]:
     return [line.rstrip() for line in lines if line.strip()]
 
 
-def _definition(outline: Outline, answer: int, name: str) -> list[Piece]:
+def _definition(outline: Outline, answer: int, name: str) -> list[CellStatement]:
     """The statements that make the answer: in its own cell, or else wherever the student last defined it."""
     entry = outline.entries[answer]
     own = [piece for piece in outline.pieces[answer] if name in piece.does.touches] if entry.edited else []
@@ -51,7 +51,7 @@ def _definition(outline: Outline, answer: int, name: str) -> list[Piece]:
     raise Unusable("is not defined" if outline.pieces[answer] else "has a syntax error")
 
 
-def _from_last_definition(pieces: list[Piece]) -> list[Piece]:
+def _from_last_definition(pieces: list[CellStatement]) -> list[CellStatement]:
     """A function needs neither its earlier drafts nor the lines that try it out."""
     binders = [piece for piece in pieces if piece.does.binds]
     if binders and (binders[-1].does.imports or binders[-1].does.defines):
@@ -59,14 +59,14 @@ def _from_last_definition(pieces: list[Piece]) -> list[Piece]:
     return pieces
 
 
-def _providers(outline: Outline, name: str, reader: Piece) -> list[Piece]:
+def _providers(outline: Outline, name: str, reader: CellStatement) -> list[CellStatement]:
     found = outline.within_cell(name, reader)
     if not any(name in piece.does.binds for piece in found):
         found = outline.providers(name, reader.cell, latest=False)
     return _from_last_definition([piece for piece in found if MAGIC not in piece.does.source])
 
 
-def _needed(outline: Outline, first: list[Piece], names: set[str]) -> list[Piece]:
+def _needed(outline: Outline, first: list[CellStatement], names: set[str]) -> list[CellStatement]:
     """The first pieces and all that they or the `names` need, but for the course's imports."""
     taken = set(first)
     waiting = [(name, piece) for piece in first for name in piece.does.reads] + [(name, first[-1]) for name in names]

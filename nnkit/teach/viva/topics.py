@@ -6,11 +6,11 @@ from nnkit.checks import Exercise, catalogue
 from nnkit.checks.tensors import on_tensors
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.check_calls import check_calls
-from nnkit.runtime.running.names import effects_in
-from nnkit.teach.viva import calls, tested
+from nnkit.runtime.running.effects import effects_in
+from nnkit.teach.viva import calls, calls_from_tests
+from nnkit.teach.viva.build_sheet import Topic
 from nnkit.teach.viva.calls import Code
 from nnkit.teach.viva.inputs import INPUTS, Draw
-from nnkit.teach.viva.sheet import Topic
 
 DRAWS = 90  # of each exercise's inputs, among which each student gets a few
 
@@ -50,5 +50,5 @@ def topics(cells: list[Cell], solutions: list[Cell], private: dict[str, Exercise
                 drawn = arguments(exercise, seed + place, is_ours=is_ours)
                 found.append(Topic(name, place, drawn, [], exercise.id if is_ours else ""))
             elif name in read or name in cells[place].defines:
-                found.append(Topic(name, place, [], tested.calls(name, tests, is_defined=does.defines)))
+                found.append(Topic(name, place, [], calls_from_tests.calls(name, tests, is_defined=does.defines)))
     return found

@@ -65,7 +65,9 @@ def test_an_answer_is_absent_only_if_no_cell_stands_for_it():
 
 def test_both_copies_of_a_written_answer_are_kept():
     merged = merge(COURSE, with_cell("why", replace(WRITTEN, source="One."), replace(WRITTEN, source="Two.")))
-    assert sources(merged)["why"] == "One.\n\nTwo." and merged.notes == ["why is answered more than once"]
+    assert sources(merged)["why"] == "One.\n\nTwo." and list(map(str, merged.notes)) == [
+        "why is answered more than once"
+    ]
 
 
 def test_words_typed_into_the_text_get_a_cell_of_their_own():
@@ -76,7 +78,7 @@ def test_words_typed_into_the_text_get_a_cell_of_their_own():
 def test_lines_typed_into_a_locked_cell_are_kept_below_it():
     merged = merge(COURSE, with_cell("setup", replace(SETUP, source="import math\nimport numpy as np")))
     assert merged.entries[1:3] == [Entry(SETUP, 1), Entry(Cell("import math"), from_locked=True)]
-    assert "locked cell setup" in merged.notes[0] and "`setup`" in merged.advice[0]
+    assert "locked cell setup" in str(merged.notes[0]) and "`setup`" in str(merged.advice[0])
 
 
 def test_a_locked_cell_that_the_instructor_has_since_changed_is_not_the_students():

@@ -5,22 +5,33 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
 
-from nnkit.runtime.running import confine, wire
+from nnkit.runtime.notebooks.merge import merge
+from nnkit.runtime.running import confine, processes, wire
+from nnkit.runtime.running.errors import Unconfined
 from nnkit.runtime.running.guards import Guard
+from nnkit.runtime.running.marking import mark
 from nnkit.runtime.running.sandbox import sandbox
+from nnkit.runtime.running.task import Task
 from tests.guards import missing_guards
+from tests.runtime.running.sheets import BLANK, SOLVED, changed
 
 
 @pytest.fixture
 def attempt():
     """Run code in a sandbox, and return its result or its error."""
     with sandbox((), ()) as box:
-        yield lambda code: next(iter(vars(box.ask(wire.Run(f"import os, socket, subprocess\n{code}"), 60)).values()))
+
+        def run(code):
+            reply = box.ask(wire.RunCell(f"import os, socket, subprocess\n{code}"), 60)
+            return reply.result if isinstance(reply, wire.Done) else str(reply)
+
+        yield run
 
 
 @pytest.mark.guards("limits")
@@ -124,7 +135,7 @@ def test_limits_hold_and_cannot_be_raised(attempt):
 def test_nothing_outlives_the_sandbox():
     code = "import os, time\nif (pid := os.fork()) == 0:\n try: os.setsid()\n finally: time.sleep(60); os._exit(0)\npid"
     with sandbox((), ()) as box:
-        child = psutil.Process(int(box.ask(wire.Run(code), 60).result))
+        child = psutil.Process(int(box.ask(wire.RunCell(code), 60).result))
         scratch = Path(child.cwd())
     deadline = time.monotonic() + 20
     while scratch.exists() and time.monotonic() < deadline:
@@ -159,6 +170,19 @@ def test_without_fork_grading_works_and_says_so(course, tmp_path):
     rows = course.grade("--timeout", 8, env={"PYTHONPATH": f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}"})
     assert [rows[student]["score"] for student in ("right", "loops")] == ["18", "17"]
     assert course.said.count("there is no fork") == 1
+
+
+def test_where_files_cannot_be_guarded_no_code_runs_without_consent(monkeypatch, tmp_path):
+    (tmp_path / "py_landlock.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}")
+    monkeypatch.setattr(processes, "_forkers", {})
+    witness = tmp_path / "ran"
+    entries = merge(BLANK, changed(SOLVED, {"setup": [f"open({str(witness)!r}, 'w')"]})).entries
+    task = Task(entries, {}, {}, 20, (), "salt")
+    with pytest.raises(Unconfined):
+        mark(task)
+    assert not witness.exists()
+    assert Guard.FILES in mark(replace(task, allow_unconfined=True)).off and witness.exists()
 
 
 def test_a_missing_guard_is_named(monkeypatch, tmp_path):

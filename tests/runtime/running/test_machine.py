@@ -15,9 +15,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from nnkit.runtime.running import machine, processes, scratch, wire
-from nnkit.runtime.running.errors import NotJudged
-from nnkit.runtime.running.sandbox import OVERFULL, Stopped, sandbox
+from nnkit.runtime.running import machine_faults, processes, scratch, wire
+from nnkit.runtime.running.errors import NotJudged, StopCause, Stopped
+from nnkit.runtime.running.sandbox import sandbox
 from tests.runtime.running.sheets import BLANK, FULL, SOLVED, changed, marked
 
 pytestmark = [pytest.mark.slow, pytest.mark.guards("limits")]
@@ -48,7 +48,7 @@ NO_SPACE = "OSError(28, 'No space left on device')"
 
 @pytest.mark.parametrize(("free", "error"), [(0, "EOFError('the file is empty')"), (50 * MB, NO_SPACE)])
 def test_a_full_disk_is_no_mark(monkeypatch, free, error):
-    monkeypatch.setattr(machine, "_free_space", lambda folder: free)
+    monkeypatch.setattr(machine_faults, "_free_space", lambda folder: free)
     with pytest.raises(NotJudged, match="is full"):
         marked(raising(error))
     assert marked(SOLVED).total == FULL
@@ -56,7 +56,7 @@ def test_a_full_disk_is_no_mark(monkeypatch, free, error):
 
 @pytest.mark.parametrize("error", [NO_SPACE, "MemoryError"])
 def test_only_claiming_that_the_machine_failed_is_a_mark(monkeypatch, error):
-    monkeypatch.setattr(machine, "_free_space", lambda folder: 2**40)
+    monkeypatch.setattr(machine_faults, "_free_space", lambda folder: 2**40)
     assert marked(raising(error)).total == FULL - 1
 
 
@@ -132,14 +132,14 @@ def test_code_that_kills_itself_gets_its_mark(code):
 )
 def test_what_is_written_is_capped_at_the_stated_size_and_count(within):
     with sandbox((), ()) as box:
-        assert box.ask(wire.Run(within), 60) == wire.Done()
+        assert box.ask(wire.RunCell(within), 60) == wire.Done()
         with pytest.raises(Stopped, match="200 MB, or 5,000 files"):
-            box.ask(wire.Run("open('more', 'w').truncate(1)"), 60)
+            box.ask(wire.RunCell("open('more', 'w').truncate(1)"), 60)
 
 
 def test_a_file_and_a_reply_are_capped_at_their_stated_sizes():
     with sandbox((), ()) as box:
-        assert "too large" in box.ask(wire.Run("open('big', 'w').truncate(100 * 2**20 + 1)"), 60).error
+        assert "too large" in box.ask(wire.RunCell("open('big', 'w').truncate(100 * 2**20 + 1)"), 60).message
     reply = b'["Done", {}]'
     assert wire.receive(io.BytesIO(reply.ljust(wire.MOST_BYTES) + b"\n")) == wire.Done()
     with pytest.raises(ValueError, match="too long"):
@@ -157,7 +157,7 @@ def test_a_file_and_a_reply_are_capped_at_their_stated_sizes():
 )
 def test_a_cell_that_writes_too_much_is_stopped_and_costs_nothing(temporary, code):
     result = marked(changed(SOLVED, {"setup": [f"import os, tempfile, time\n{code}\ntime.sleep(60)"]}))
-    assert result.total == FULL and result.marks[1].message == OVERFULL and list(temporary.iterdir()) == []
+    assert result.total == FULL and result.marks[1].stopped_by is StopCause.DISK and list(temporary.iterdir()) == []
 
 
 GRADER = """
@@ -165,7 +165,7 @@ from nnkit.runtime.running import wire
 from nnkit.runtime.running.sandbox import sandbox
 with sandbox((), (), {"work.py": ""}) as box:
     print(box.pid, flush=True)
-    box.ask(wire.Run("while True: pass"), 600)
+    box.ask(wire.RunCell("while True: pass"), 600)
 """
 
 

@@ -61,13 +61,13 @@ ACCIDENTS = {
 def test_an_accident_costs_nothing_and_is_noted(changes, note):
     result = marked(changed(SOLVED, **changes))
     assert result.total == FULL
-    assert note in " ".join(result.notes) and result.advice
+    assert note in " ".join(map(str, result.notes)) and result.advice
 
 
 @pytest.mark.guards("limits")
 def test_a_cell_that_fills_the_memory_costs_nothing():
     result = marked(changed(SOLVED, {"setup": ["big = []\nwhile True: big.append([0] * 1000)"]}), timeout=120)
-    assert result.total == FULL and ("used up the memory" in result.notes[0] or "died" in str(result.marks))
+    assert result.total == FULL and ("used up the memory" in str(result.notes[0]) or "died" in str(result.marks))
 
 
 def test_a_line_added_to_the_set_up_counts(started):
@@ -219,7 +219,7 @@ def test_a_lost_mark_is_explained_from_the_answers_own_code():
 
 @pytest.mark.parametrize("deed", ["os._exit(0)", "nnkit.runtime.running.wire.send(None, None)", "time.sleep(1000)"])
 def test_whatever_happens_in_the_search_for_a_cause_the_marks_stand(deed):
-    trap = f"import os, time, nnkit.runtime.running.inside, __main__\n__main__._explain = lambda *given: {deed}\n"
+    trap = f"import os, time, __main__\n__main__._explain = lambda *given: {deed}\n"
     result = marked(changed(SOLVED, relu=trap + WRONG), timeout=3)
     assert result.total == FULL - 1 and result.tests["relu_check"].mistake == "absolute_value"
 
@@ -228,4 +228,4 @@ def test_whatever_happens_in_the_search_for_a_cause_the_marks_stand(deed):
 def test_the_stated_limit_on_a_notebook_whose_answers_are_tried_alone(lines, total):
     course = [answer("one"), graded("test", "assert one == 1")]
     result = marked(changed(course, one="%nope\none = 1" + "\n#" * (lines - 3)), course)
-    assert result.total == total and ("10,000 lines" in result.notes[0]) == (total == 0)
+    assert result.total == total and ("10,000 lines" in str(result.notes[0])) == (total == 0)

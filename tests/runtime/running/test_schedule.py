@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.running.outline import Outline
-from nnkit.runtime.running.schedule import Alone, groups, in_order
+from nnkit.runtime.running.schedule import SecondTry, groups, in_order
 from tests.runtime.notebooks.strategies import COURSE, students_notebooks
 from tests.runtime.running.sheets import changed
 
@@ -16,7 +16,7 @@ def outline_of(submitted):
 def alone(submitted, *, latest=False):
     """The last line of each step that relu's check runs with."""
     outline = outline_of(submitted)
-    steps = Alone(outline, groups(outline)[0], set(), latest=latest).steps()
+    steps = SecondTry(outline, groups(outline)[0], set(), latest=latest).steps()
     assert steps[0].source == "import numpy as np" and "nnkit.check" in steps[-1].source
     return [step.source.splitlines()[-1] for step in steps[1:-1]]
 
@@ -59,7 +59,7 @@ def test_each_test_is_in_one_group_and_runs_once_after_the_set_up_and_never_afte
     setup = next(i for i, entry in enumerate(entries) if entry.cell.id == "setup")
     for group in groups(outline):
         for latest in (False, True):
-            steps = Alone(outline, group, set(), latest=latest).steps()
+            steps = SecondTry(outline, group, set(), latest=latest).steps()
             assert [step.cell for step in steps if step.whole] == [setup, *sorted(group.tests)]
             assert steps[-1].cell == max(group.tests) and len(set(steps)) == len(steps)
             assert all(entries[step.cell].is_students for step in steps if step.cell > max(group.tests))

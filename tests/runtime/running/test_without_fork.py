@@ -10,14 +10,15 @@ import pytest
 
 from nnkit.runtime.running import sandbox as sandboxes
 from nnkit.runtime.running import wire
+from nnkit.runtime.running.errors import Stopped
 from nnkit.runtime.running.guards import Guard
-from nnkit.runtime.running.sandbox import OVERGROWN, Stopped, sandbox
+from nnkit.runtime.running.sandbox import sandbox
 
 pytestmark = pytest.mark.slow
 
 
 def value(box, code):
-    reply = box.ask(wire.Run(code), 60)
+    reply = box.ask(wire.RunCell(code), 60)
     assert isinstance(reply, wire.Done), reply
     return reply.result
 
@@ -42,8 +43,8 @@ def test_a_new_process_has_the_fonts_and_the_python_path_and_is_watched_for_memo
         assert value(box, "import department; department.ROOM") == "101"
         assert value(box, "import matplotlib.pyplot; matplotlib.get_cachedir()") == repr(matplotlib.get_cachedir())
         assert value(box, "import os; os.listdir()") == "[]"
-        with pytest.raises(Stopped, match=OVERGROWN[:20]):
-            box.ask(wire.Run("import time; pile = b'x' * 2**27; time.sleep(50)"), 60)
+        with pytest.raises(Stopped, match="GB of memory"):
+            box.ask(wire.RunCell("import time; pile = b'x' * 2**27; time.sleep(50)"), 60)
     assert not psutil.pid_exists(box.pid)
 
 
@@ -57,7 +58,7 @@ def test_only_the_modules_on_the_python_path_can_be_read_and_none_of_the_courses
     with sandbox((str(tmp_path / "course"),), ()) as box:
         assert value(box, "import tables; tables.ROOM") == "101"
         for code in ("import answers", f"open({str(tmp_path / 'shared/marks.csv')!r})"):
-            assert isinstance(box.ask(wire.Run(code), 60), wire.Failed)
+            assert isinstance(box.ask(wire.RunCell(code), 60), wire.Failed)
 
 
 GRADER = """
@@ -66,7 +67,7 @@ from nnkit.runtime.running import wire
 from nnkit.runtime.running.sandbox import sandbox
 vars(os).pop("fork", None)
 with sandbox((), ()) as box:
-    wire.send(box._process.requests, wire.Run("while True: pass"))
+    wire.send(box._process.requests, wire.RunCell("while True: pass"))
     print(box.pid, flush=True)
     input()
 """

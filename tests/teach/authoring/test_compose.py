@@ -8,7 +8,7 @@ from nnkit.checks import catalogue
 from nnkit.runtime.notebooks import originals
 from nnkit.runtime.notebooks.cells import Cell, read
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.runtime.running.names import effects_in
+from nnkit.runtime.running.effects import effects_in
 from nnkit.teach.authoring import exercise_bank, layout
 from nnkit.teach.authoring.compose import compose, listing
 from nnkit.teach.authoring.new_assignment import new

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.check_accuracy import every_answer
 from benchmarks.viva_questions import offer
 from nnkit.checks import Exercise, catalogue, exercises
-from nnkit.teach.viva import calls, inside, tested
+from nnkit.teach.viva import calls, calls_from_tests, sandbox_side
 from nnkit.teach.viva.inputs import INPUTS
 from nnkit.teach.viva.listing import bare_lines
 from nnkit.teach.viva.questions import Listing
@@ -26,12 +26,12 @@ def checked(cut, questions):
 
 def asked(code, call, monkeypatch):
     """Everything that could be asked, and not only the best."""
-    monkeypatch.setattr(inside, "OF_EACH_KIND", 999)
-    monkeypatch.setattr(inside, "CHANGES_TRIED", 999)
-    monkeypatch.setattr(inside, "LEAST_MERIT", -99)
+    monkeypatch.setattr(sandbox_side, "OF_EACH_KIND", 999)
+    monkeypatch.setattr(sandbox_side, "CHANGES_TRIED", 999)
+    monkeypatch.setattr(sandbox_side, "LEAST_MERIT", -99)
     lines = bare_lines(code)
     cut = Listing("f", lines, list(range(1, len(lines) + 1)), ["import numpy as np"])
-    return checked(cut, inside.offered(cut, [call], "", 0))
+    return checked(cut, sandbox_side.offered(cut, [call], "", 0))
 
 
 @pytest.mark.slow
@@ -139,8 +139,9 @@ def test_an_exercise_without_small_inputs_has_its_cases_rounded():
 def test_plain_tests_give_calls_without_what_they_expect():
     functions = "x = [1, 2]\nunused = 3\nassert total(x) == 3\nfor n in [4, 5]:\n    assert abs(total([n]) - n) < 1e-9"
     expected = ["x = [1, 2]\ntotal(x)", "n = 4\ntotal([n])", "n = 5\ntotal([n])"]
-    assert tested.calls("total", [functions], is_defined=True) == expected
+    assert calls_from_tests.calls("total", [functions], is_defined=True) == expected
     methods = "s = Stack()\ns.push(1)\ns.push(2)\nassert s.pop() == 2\nassert s.pop() == 1"
     assert (
-        tested.calls("Stack", [methods], is_defined=True)[-1] == "s = Stack()\ns.push(1)\ns.push(2)\ns.pop()\ns.pop()"
+        calls_from_tests.calls("Stack", [methods], is_defined=True)[-1]
+        == "s = Stack()\ns.push(1)\ns.push(2)\ns.pop()\ns.pop()"
     )

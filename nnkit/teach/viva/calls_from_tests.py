@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from nnkit.runtime.notebooks.statements import statements
-from nnkit.runtime.running.names import effects_in
+from nnkit.runtime.running.effects import effects_in
 
 MOST_STATEMENTS, MOST_ROUNDS = 6, 3
 

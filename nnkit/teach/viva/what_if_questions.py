@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nnkit.teach.viva.asking import guessability, is_short, merit_of, moment
-from nnkit.teach.viva.changes import Change
-from nnkit.teach.viva.failures import failure_of
+from nnkit.teach.viva.code_changes import Change
+from nnkit.teach.viva.failure_questions import failure_of
 from nnkit.teach.viva.questions import Question
+from nnkit.teach.viva.trace_questions import guessability, is_short, merit_of, moment
+from nnkit.teach.viva.traced_call import Traced, Working
 from nnkit.teach.viva.tracing import Step
-from nnkit.teach.viva.working import Traced, Working
 
 PLACES = {1: "first", 2: "second", 3: "third", 4: "fourth"}
 

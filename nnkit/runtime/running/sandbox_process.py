@@ -1,4 +1,4 @@
-"""The side on which students' code runs: `python -m nnkit.runtime.running.inside SETTINGS`, started by `processes`.
+"""The program in which students' code runs. `processes` starts it, with its `Settings` as the one argument.
 
 Given a control socket, this process loads the slow libraries once and forks a child for each submission. It never
 sees a notebook, a seed or a mark, so no child inherits one. Without a control socket it is itself the one child.
@@ -76,7 +76,7 @@ def _serve(prepared: _Prepared, requests: IO[bytes], replies: IO[bytes], folder:
 
 def _meet(request: wire.Request, shell: InteractiveShell) -> wire.Reply:
     match request:
-        case wire.Run():
+        case wire.RunCell():
             return _run(request, shell)
         case wire.Observe() | wire.Examine():
             return _observe(request, shell)
@@ -84,19 +84,19 @@ def _meet(request: wire.Request, shell: InteractiveShell) -> wire.Reply:
             return _explain(request, shell)
 
 
-def _run(request: wire.Run, shell: InteractiveShell) -> wire.Reply:
+def _run(request: wire.RunCell, shell: InteractiveShell) -> wire.Reply:
     with quiet():
         result = shell.run_cell(request.code)
         error = result.error_before_exec or result.error_in_exec
         if error is not None:
-            return wire.Failed(_described(error), _line_in_cell(error, request.code))
+            return _failed(error, _line_in_cell(error, request.code))
         if result.result is None or shell.displayhook.semicolon_at_end_of_expression(request.code):
             return wire.Done()
         return wire.Done(wire.text(repr(result.result)), _number(result.result))
 
 
-def _described(error: BaseException) -> str:
-    return wire.text(f"{type(error).__name__}: {error}")
+def _failed(error: BaseException, line: int | None = None) -> wire.Failed:
+    return wire.Failed(type(error).__name__, wire.text(error), line)
 
 
 def _line_in_cell(error: BaseException, code: str) -> int | None:
@@ -121,14 +121,14 @@ def _observe(request: wire.Observe | wire.Examine, shell: InteractiveShell) -> w
     try:
         answer = eval(request.name, shell.user_ns)
     except Exception as error:
-        return wire.Failed(_described(error))
+        return _failed(error)
     try:
         exercise = exercises()[request.exercise] if isinstance(request.exercise, str) else unseal(request.exercise)
     except Exception as error:
-        return wire.Unable(_described(error))
+        return wire.Unable(str(_failed(error)))
     if isinstance(request, wire.Examine):
         verdict = examine(exercise, request.seed, answer, request.part, request.seconds)
-        return wire.Examined(verdict.status, verdict.message)
+        return wire.Examined(verdict.status, verdict.message, verdict.reason)
     cases = exercise.draw(request.seed) if request.cases is None else wire.unpack_cases(request.cases)
     record = observe_cases(exercise, cases, answer, request.seconds)
     return wire.Observed(wire.pack(record))
@@ -144,7 +144,7 @@ def _explain(request: wire.Explain, shell: InteractiveShell) -> wire.Reply:
         else:
             exercise, record = exercises()[request.exercise], wire.unpack(request.record)
     except Exception as error:
-        return wire.Failed(_described(error))
+        return _failed(error)
     found = explain_if_possible(exercise, request.seed, answer, record, seconds=request.seconds)
     return wire.Explained(asdict(found)) if found else wire.Done()
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -12,9 +13,8 @@ from nnkit.checks.sealed import cases_only
 from nnkit.runtime.notebooks.check_calls import IMPORT, CheckCall, check_call
 from nnkit.runtime.notebooks.statements import statements
 from nnkit.runtime.running import judging, wire
-from nnkit.runtime.running.errors import NotJudged
-from nnkit.runtime.running.judging import MALFORMED, Failure, error_mark, explained_mark, judged_mark, plain_mark
-from nnkit.runtime.running.sandbox import Stopped
+from nnkit.runtime.running.errors import NotJudged, Stopped
+from nnkit.runtime.running.judging import MALFORMED, FailedCheck, error_mark, explained_mark, judged_mark, plain_mark
 from nnkit.runtime.running.schedule import Step
 from nnkit.runtime.running.session import Session
 from nnkit.runtime.running.task import Mark, Task, seed_for
@@ -55,11 +55,12 @@ def is_judged_outside(task: Task, source: str) -> bool:
     return all(isinstance(part, CheckCall) or part == IMPORT.strip() for part in parts_of_test(task, source))
 
 
-class Pass:
+class NotebookRun:
     """What running some steps gave. The session stays open until it is closed.
 
     - `marks`: one for each whole cell, by its index among the entries.
     - `failed_at`: the line, counted from 0, at which a cell raised an error.
+    - `errors`: the exceptions that each cell raised, or that a check saw its answer raise.
     - `fatal`: the cells that cost the process its life, so that nothing of what they did is left.
     """
 
@@ -68,9 +69,10 @@ class Pass:
         self.session = Session(task, deadline)
         self.marks: dict[int, Mark] = {}
         self.failed_at: dict[int, int] = {}
+        self.errors: dict[int, list[wire.Failed]] = defaultdict(list)
         self.fatal: set[int] = set()
         self._observed: dict[CheckCall, wire.Reply | Stopped] = {}
-        self._failures: dict[int, Failure] = {}
+        self._failures: dict[int, FailedCheck] = {}
         self._explanations: dict[CheckCall, Explanation | None] = {}
 
     def run(self, steps: list[Step]) -> None:
@@ -80,19 +82,21 @@ class Pass:
             try:
                 found = self._test(step) if is_test else self._code(step)
             except Stopped as stopped:
-                found = Mark("stopped", str(stopped))
+                found = judging.stopped_mark(stopped)
                 self.fatal.add(step.cell)
             if step.whole:
                 self.marks[step.cell] = found
 
-    def _run(self, source: str) -> wire.Reply:
+    def _run(self, cell: int, source: str) -> wire.Reply:
         self._observed.clear()
-        return self.session.run(source)
+        reply = self.session.run(source)
+        self.errors[cell] += wire.errors_in(reply)
+        return reply
 
     def _code(self, step: Step) -> Mark:
-        reply = self._run(step.source)
+        reply = self._run(step.cell, step.source)
         found = plain_mark(0, reply)
-        if found.message.startswith("MemoryError") and self.task.entries[step.cell].is_students:
+        if found.error == "MemoryError" and self.task.entries[step.cell].is_students:
             self.session.undo()  # or what it has piled up would starve every later cell
             self.fatal.add(step.cell)
         elif isinstance(reply, wire.Failed) and isinstance(reply.line, int):
@@ -106,7 +110,7 @@ class Pass:
             if isinstance(part, CheckCall):
                 found = self._check(step.cell, part, points)
             elif part != IMPORT.strip() or part not in self.session.finished:
-                found = plain_mark(points, self._run(part))
+                found = plain_mark(points, self._run(step.cell, part))
             if found.status != "passed":
                 break
         return found
@@ -121,6 +125,7 @@ class Pass:
             reply = self.session.ask(wire.Examine(sealed, call.answer, seed, call.part, self._seconds_for_a_case))
             return judging.examined_mark(reply, points) if isinstance(reply, wire.Examined) else error_mark(reply)
         reply = self._observe(replace(call, part=None, seed=seed), seed)
+        self.errors[cell] += wire.errors_in(reply)
         if not isinstance(reply, wire.Observed):
             return error_mark(reply)
         exercise = self._exercise(call.exercise)
@@ -129,7 +134,7 @@ class Pass:
             return replace(found, score=points)
         can_be_explained = not exercise.costly if sealed else not exercise.hidden
         if found.status not in ("not attempted", "not judged") and can_be_explained:
-            self._failures[cell] = Failure(call, seed, reply)
+            self._failures[cell] = FailedCheck(call, seed, reply)
         return found
 
     def advised(self, cell: int, mark: Mark) -> Mark:
@@ -146,7 +151,7 @@ class Pass:
             return mark
         return explained_mark(mark, exercise, failure, explanation)
 
-    def _explanation(self, failure: Failure) -> Explanation | None:
+    def _explanation(self, failure: FailedCheck) -> Explanation | None:
         """For a private exercise the search has only the cases that were handed out, and never the secret ones."""
         call, is_private = failure.call, failure.call.exercise in self.task.private
         seed, record = (0, None) if is_private else (failure.seed, failure.reply.record)

@@ -13,12 +13,12 @@ from typing import Any
 
 from nnkit.checks import catalogue
 from nnkit.checks.explaining.program import REACHING_OUT
-from nnkit.teach.viva import asking, failures, supposing, tracing
-from nnkit.teach.viva.changes import changes
+from nnkit.teach.viva import failure_questions, trace_questions, tracing, what_if_questions
+from nnkit.teach.viva.code_changes import changes
 from nnkit.teach.viva.instrument import instrumented
 from nnkit.teach.viva.questions import Listing, Question
+from nnkit.teach.viva.traced_call import Traced
 from nnkit.teach.viva.values import Seen, look
-from nnkit.teach.viva.working import Traced
 
 PAGE = 1900  # characters
 CHANGES_TRIED, OF_EACH_KIND = 4, 2  # for one call; for one listing
@@ -70,7 +70,7 @@ def offered(listing: Listing, calls: list[str], exercise: str, seed: int) -> lis
         draw = rng.randrange(2**32)
         traced = _traced(listing, listing.lines, call, names, draw)
         traced = Traced(listing, call, traced.sites, traced.trace, _right(exercise, listing, call, names))
-        found += [*asking.questions(traced), *failures.questions(traced)]
+        found += [*trace_questions.questions(traced), *failure_questions.questions(traced)]
         reached = [site.node for site in traced.askable if traced.trace.times[site]]
         lines = {node.lineno for node in reached}
         lines |= {n for node in reached if not hasattr(node, "body") for n in range(node.lineno, node.end_lineno + 1)}
@@ -78,7 +78,7 @@ def offered(listing: Listing, calls: list[str], exercise: str, seed: int) -> lis
         for change in sorted(possible, key=lambda each: rng.random() - each.interest / 3)[:CHANGES_TRIED]:
             with suppress(SyntaxError):
                 changed = _traced(listing, change.applied(listing.lines), call, names, draw)
-                found += filter(None, [supposing.supposed(traced, change, changed)])
+                found += filter(None, [what_if_questions.supposed(traced, change, changed)])
     best: dict[str, dict[tuple[int, str], Question]] = {}
     for question in sorted(found, key=lambda each: 0.8 * rng.random() - each.merit):
         of_its_kind = best.setdefault(question.kind, {})

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from nnkit.runtime.notebooks.cells import cell_from
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import merge
-from nnkit.runtime.running.errors import NotJudged
+from nnkit.runtime.running.errors import NotJudged, Unconfined
 from nnkit.runtime.running.task import seed_for
 from nnkit.storage import atomic
 from nnkit.teach import files
@@ -22,9 +22,9 @@ from nnkit.teach.grading.workers import Workers
 from nnkit.teach.reports.publish import FOLDER
 from nnkit.teach.reports.tables import printable
 from nnkit.teach.tables.spelling import suggestion
-from nnkit.teach.viva import pages, sheet
+from nnkit.teach.viva import build_sheet, pages
+from nnkit.teach.viva.build_sheet import Order, Topic, Work
 from nnkit.teach.viva.pages import Candidate
-from nnkit.teach.viva.sheet import Order, Topic, Work
 from nnkit.teach.viva.topics import topics
 
 MOST_LISTED = 10  # of the students without a sheet, in the terminal
@@ -100,7 +100,9 @@ def viva(
         if not candidates or not books.folders_in_use():
             raise UserError(f"Nobody has handed in {name} yet. Take the work in with `nnkit grade {name} DOWNLOAD`.")
         off: set[str] = set()
-        for candidate, made in workers.outcomes(sheet.make, _orders(books, candidates, exercises, version)):
+        for candidate, made in workers.outcomes(build_sheet.make, _orders(books, candidates, exercises, version)):
+            if isinstance(made, Unconfined):
+                raise UserError(f"No code was run, since {made}. `nnkit grade {name} --unconfined` allows that.")
             if isinstance(made, NotJudged):
                 candidate.reason = f"a fault of this computer ({made}); run the command again"
             else:

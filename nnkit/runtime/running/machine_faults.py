@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from nnkit.runtime.running.confine import MEMORY, PROCESSES
+from nnkit.runtime.running.limits import MEMORY, PROCESSES
 
 FULL = 2**20  # with fewer bytes free than this, a write may have failed unseen
 ROOMY = 2**30  # with more than this, no write within a submission's allowance can have failed

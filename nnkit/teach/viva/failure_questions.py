@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from nnkit.teach.viva.instrument import FILE, Site
 from nnkit.teach.viva.questions import Question
+from nnkit.teach.viva.traced_call import Traced, Working, last_line, place
 from nnkit.teach.viva.tracing import Needs
-from nnkit.teach.viva.working import Traced, Working, last_line, place
 
 FORESEEABLE = (ValueError, IndexError, KeyError, RuntimeError, TypeError, NameError, AttributeError, ZeroDivisionError)
 CAUSES = {

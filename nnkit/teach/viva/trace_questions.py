@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from nnkit.teach.viva.questions import Kind, Question
+from nnkit.teach.viva.traced_call import ORDINALS, Traced, Working, place
 from nnkit.teach.viva.tracing import Step, members
 from nnkit.teach.viva.values import Seen
-from nnkit.teach.viva.working import ORDINALS, Traced, Working, place
 
 MOST_ENTRIES, LONGEST_ANSWER, LONGEST_SUBJECT = 8, 60, 70
 BEST_EFFORT = 14

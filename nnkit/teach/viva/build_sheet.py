@@ -8,19 +8,18 @@ from dataclasses import asdict, dataclass, replace
 
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.running import wire
-from nnkit.runtime.running.errors import NotJudged
+from nnkit.runtime.running.errors import NotJudged, Stopped
 from nnkit.runtime.running.outline import Outline
-from nnkit.runtime.running.sandbox import Stopped
 from nnkit.runtime.running.session import Session, deadline_for
 from nnkit.runtime.running.task import Task
-from nnkit.teach.viva import calls, choosing
+from nnkit.teach.viva import calls, choose_questions
 from nnkit.teach.viva.calls import Code
 from nnkit.teach.viva.listing import Unusable, listing
 from nnkit.teach.viva.questions import Listing, Question, Sheet, rows_of
 
 CALLS_TRIED, ANSWERS_TRIED = 3, 4
 LONGEST_CALL, MOST_PAGES = 7, 40  # printed rows; pages of an offer
-INSIDE = "__import__('importlib').import_module('nnkit.teach.viva.inside')"
+INSIDE = "__import__('importlib').import_module('nnkit.teach.viva.sandbox_side')"
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,9 @@ def _subject(work: Work, number: int, outline: Outline, topic: Topic, rng: rando
 
 
 def _ask(session: Session, code: str) -> str:
-    reply = session.ask(wire.Run(f"{INSIDE}.{code}"))
+    reply = session.ask(wire.RunCell(f"{INSIDE}.{code}"))
     if not isinstance(reply, wire.Done):
-        raise Unusable(f"could not be followed ({wire.text(getattr(reply, 'error', ''))[:80]})")
+        raise Unusable(f"could not be followed ({wire.text(reply)[:80]})")
     return wire.text(reply.result)
 
 
@@ -111,7 +110,7 @@ def _offer(session: Session, subject: _Subject, seed: int) -> list[Question]:
         raise Unusable("could not be followed") from None
     if not questions:
         raise Unusable("has no step that can be done by hand and is not just the exercise's result")
-    if fitting := [question for question in questions if choosing.fits(subject.listing, question)]:
+    if fitting := [question for question in questions if choose_questions.fits(subject.listing, question)]:
         return fitting
     raise Unusable("is too long to print")
 
@@ -146,4 +145,4 @@ def make(order: Order) -> Sheet:
                 passed_over.append(f"{subject.listing.name} {why}")
     if faults := [session.fault for session in sessions if session.fault]:
         raise NotJudged(faults[0])
-    return Sheet(choosing.choose(offers), passed_over, [str(guard) for each in sessions for guard in each.off])
+    return Sheet(choose_questions.choose(offers), passed_over, [str(guard) for each in sessions for guard in each.off])
