@@ -4,9 +4,13 @@ import numpy as np
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
+from tests.chapters.prose import stated
+
+LECTURE = "lectures/02-neuron.ipynb"
+
 
 def test_lecture(run_notebook):
-    v = run_notebook("lectures/02-neuron.ipynb")
+    v = run_notebook(LECTURE)
     assert_allclose(np.interp([6, 20], v.temperature, v.power), [2.1, 0.1])
     slight, bad, worst = v.steps_to_half[1]
     assert 3 * slight < bad < worst / 3 and worst < 400
@@ -16,9 +20,16 @@ def test_lecture(run_notebook):
 
 
 def test_the_first_steps_in_the_text():
-    t = np.array([1.0, 6.0])
-    near, far = 2 * expit(t) ** 2 * expit(-t)
-    assert [round(near, 2), round(far, 3), round(near / far, -1), round(1 - 100 * near)] == [0.29, 0.005, 60, -28]
+    lr, start, *factors = stated(LECTURE, r"Take $\eta = #$. At $t = #$ the output is #, ... $2 \cdot # \cdot # = #$")
+    far_start, far_output = stated(LECTURE, "or $t = #$, whose output of #")
+    t = np.array([start, far_start])
+    output, slope = expit(t), expit(t) * expit(-t)
+    near, far = 2 * output * slope
+    assert factors == [round(output[0], 2), round(output[0], 2), round(slope[0], 3), round(lr * near, 2)]
+    assert far_output == round(output[1], 3) and round(near / far, -1) == 60
+    assert stated(LECTURE, "Its first step is #, about sixty times shorter") == [round(lr * far, 3)]
+    large_lr, same_start, end = stated(LECTURE, r"At $\eta = #$, the unit that starts at $t = #$ is thrown to $t = #$")
+    assert (same_start, end) == (start, round(start - large_lr * near))
 
 
 def test_worksheet(run_notebook):

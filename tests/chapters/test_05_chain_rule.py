@@ -5,6 +5,9 @@ import scipy.special
 from numpy.testing import assert_allclose
 
 import nnkit
+from tests.chapters.prose import stated
+
+LECTURE, WORKSHEET = "lectures/05-chain-rule.ipynb", "solutions/05-chain-rule/chain-rule.ipynb"
 
 
 def slope(f, at):
@@ -16,7 +19,7 @@ def slopes(f, at):
 
 
 def test_lecture(run_notebook):
-    v = run_notebook("lectures/05-chain-rule.ipynb")
+    v = run_notebook(LECTURE)
 
     def small_loss(given):
         w, x, a, b = given
@@ -56,19 +59,35 @@ def test_lecture(run_notebook):
 
 
 def test_the_likelihoods_in_the_text():
-    careful, rash = [0.9, 0.5, 0.8], [0.99, 0.01, 0.99]
-    assert_allclose(np.prod([careful, rash], axis=1), [0.36, 0.0098], atol=1e-5)
-    assert_allclose(-np.log([careful, rash]).mean(axis=1), [0.34, 1.54], atol=0.005)
-    assert_allclose(scipy.special.logsumexp([1000, 998, 0]), 1000.13, atol=0.005)
+    careful = stated(LECTURE, "true classes the probabilities #, # and #.")
+    assert stated(LECTURE, r"together $# \cdot # \cdot # = #$") == [*careful, round(np.prod(careful), 2)]
+    *rash, likelihood = stated(LECTURE, "A rival that says #, # and # gets only #:")
+    assert likelihood == round(np.prod(rash), 4)
+    losses = -np.log([careful, rash])
+    scores = stated(LECTURE, "Our two networks score $(# + # + #)/3 = #$ and #.")
+    assert_allclose(scores, [*losses[0], *losses.mean(axis=1)], atol=0.005)
+    *logits, y = stated(LECTURE, "For $s = (#, #, #)$ and $y = #$")
+    *shifted, loss = stated(LECTURE, "use $(#, #, #)$: the loss is ... = #$")
+    assert_allclose(shifted, np.subtract(logits, max(logits)))
+    assert_allclose(loss, scipy.special.logsumexp(logits) - logits[int(y)], atol=0.005)
 
 
 def test_worksheet(run_notebook):
-    gaps = run_notebook("solutions/05-chain-rule/chain-rule.ipynb").gaps
+    gaps = run_notebook(WORKSHEET).gaps
     tanh, relu = np.array(gaps["tanh"]), np.array(gaps["ReLU"])
     assert max(tanh.min(), relu.min()) < 1e-8 and min(tanh[0], relu[0]) > 1e-5
     assert max(relu[1:] / relu[:-1]) > 1000 > 20 > max(tanh[1:] / tanh[:-1])
 
 
 def test_the_small_cases_before_the_normalisation():
-    assert_allclose(slopes(lambda x: (x - x.mean()) @ [3, 0, 6], [1, 2, 6]), [0, -3, 3], atol=1e-6)
-    assert_allclose(slopes(lambda x: 8 * (x[0] - x.mean()) / x.std(), [0, 0, 4, 4]), [2, -2, 0, 0], atol=1e-6)
+    passage = r"Take $x = (#, #, #)$, ... $\bar y = (#, #, #)$. ... Adding the two routes gives ... = (#, #, #)$."
+    x, dy, dx = np.reshape(stated(WORKSHEET, passage), (3, 3))
+    assert_allclose(dx, slopes(lambda x: (x - x.mean()) @ dy, x), atol=1e-6)
+
+    passage = r"for $x = (#, #, #, #)$ and $\bar y = (#, #, #, #)$, ... c = (#, #, #, #)$ and $\bar x = (#, #, #, #)$"
+    x, dy, dc, dx = np.reshape(stated(WORKSHEET, passage), (4, 4))
+    c = x - x.mean()
+    assert_allclose(dx, slopes(lambda x: (x - x.mean()) / x.std() @ dy, x), atol=1e-6)
+    assert_allclose(dc, slopes(lambda c: c / np.sqrt(np.mean(c**2)) @ dy, c), atol=1e-6)
+    middle = [x.std(), slope(lambda s: c / s @ dy, x.std()), slope(lambda v: c / np.sqrt(v) @ dy, x.var())]
+    assert_allclose(stated(WORKSHEET, r"you should find $s = #$, $\bar s = #$, $\bar v = #$"), middle, atol=1e-6)

@@ -1,4 +1,7 @@
-"""Merge nnkit's newer version of a worksheet into the instructor's, cell by cell."""
+"""Merge nnkit's newer version of a worksheet into the instructor's, cell by cell.
+
+nbdime does not know tasks. It reports a conflict where an instructor has only repriced, moved or deleted one.
+"""
 
 import difflib
 from collections.abc import Collection
