@@ -1,14 +1,24 @@
-"""TeX as MathML, which a browser draws by itself. Browsers know only MathML Core, so it is adapted to that."""
+"""Turn TeX into MathML Core, the part of MathML that browsers draw by themselves."""
 
 import html
 import re
 import unicodedata
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 
+# What a page may keep of a formula. TeX can also ask for links, styles and classes.
+TAGS = (
+    "math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder munderover mtable mtr mtd "
+    "mstyle mpadded mphantom"
+)
+ATTRIBUTES = (
+    "alttext display displaystyle scriptlevel mathvariant stretchy symmetric fence form accent width linethickness "
+    "minsize maxsize lspace rspace movablelimits columnalign"
+)
 # Core has no `mathvariant` but "normal". Unicode has a letter of each style, under these names.
 STYLES = {
     "bold": "BOLD",
@@ -34,7 +44,7 @@ def _styled(letter: str, style: str) -> str:
 
 
 def _is_function(element: Element) -> bool:
-    """Such as log, or sin²."""
+    """Is it a function's name, such as log or sin²?"""
     name = element[0] if element.tag in SCRIPTED else element
     return name.tag in ("mi", "mo") and bool(re.fullmatch("[A-Za-z]{2,}", name.text or ""))
 
@@ -71,7 +81,7 @@ def _adapt(formula: Element) -> None:
 
 
 def _parts(row: Element) -> list[Element]:
-    """A displayed formula, cut at its wide gaps so that it can go on to another line."""
+    """Cut a displayed formula at its wide gaps so that it can go on to another line."""
     parts = [Element("math", display="block")]
     for child in row:
         if child.tag == "mspace" and child.get("width") in WIDE_GAPS:
@@ -81,14 +91,16 @@ def _parts(row: Element) -> list[Element]:
     return [part for part in parts if len(part)]
 
 
+@lru_cache(maxsize=1000)
 def mathml(tex: str, *, display: bool) -> str:
-    """A formula that cannot be converted is shown as it was typed."""
+    """Convert a formula, keeping its TeX as `alttext`. One that cannot be converted is shown as it was typed."""
     known = re.sub(r"\\(begin|end)\{(aligned|gathered)\}", r"\\\1{align*}", tex)
     try:
         formula = convert_to_element(known, display="block" if display else "inline")
         _adapt(formula)
+        parts = _parts(formula[0]) if display else [formula]
+        parts[0].set("alttext", tex)
     except Exception:  # the converter has no common type for the faults that it finds
         return f'<code class="tex">{html.escape(tex)}</code>'
-    if not display:
-        return tostring(formula, "unicode")
-    return f'<span class="formula">{"".join(tostring(part, "unicode") for part in _parts(formula[0]))}</span>'
+    markup = "".join(tostring(part, "unicode") for part in parts)
+    return f'<span class="formula">{markup}</span>' if display else markup

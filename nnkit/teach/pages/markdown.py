@@ -1,109 +1,140 @@
-"""What a student or a marker wrote, as HTML that reads the same and does nothing."""
+"""Turn Markdown with formulas into HTML that runs nothing: for feedback, marking pages and slides."""
 
 import html
 import re
-from functools import cache, lru_cache
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import jinja2
 import mistune
 import nh3
-from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from nnkit.runtime.notebooks.cells import Cell
+from nnkit.teach.pages import formulas
 from nnkit.teach.pages.pictures import OURS
 
-MATHML = "math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder munderover mtable mtr mtd"
-TAGS = f"p br hr em strong code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td mstyle {MATHML}"
-ATTRIBUTES = "display mathvariant stretchy fence form accent width linethickness minsize maxsize displaystyle start"
-MOST_MARKDOWN = 20_000  # characters; longer text is shown as it was typed
-# A $ that is followed by a digit ends no formula, so that "$5 or $10" stays money.
-FORMULA = r"(?<!\\)\$\$(?P<block>.+?)\$\$|(?<!\\)\$(?P<inline>(?:[^$\n\\]|\\.|\n(?!\n))++)\$(?!\d)"
+TAGS = "p br hr em strong code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td span img"
+MOST_MARKDOWN = 20_000  # characters of a student's or a marker's; longer text is shown as it was typed
+
 CODE = r"(?P<code>^ {0,3}(?P<fence>```+|~~~+).*?^ {0,3}(?P=fence)|(?P<ticks>`+)[^`]+(?P=ticks))"
-PRODUCT = r"(?P<product>(?<=[\w)\]])\*+(?=[\w(\[]))"  # as in 2*x*y, where markdown would drop the stars
-SPECIAL = re.compile(f"{CODE}|(?P<picture>{OURS.pattern})|{FORMULA}|{PRODUCT}", re.DOTALL | re.MULTILINE)
-OPEN, CLOSE = "\ue000", "\ue001"  # private characters, around the number of a piece that markdown must not touch
-
-_MARKDOWN = mistune.create_markdown(escape=True, plugins=["table"])
-_MARKDOWN.inline.rules.remove("link")  # so that x[0](t) and an address are shown as they were typed
-_MARKDOWN.inline.rules.remove("auto_link")
-_MARKDOWN.inline.rules.remove("auto_email")
-_MARKDOWN.block.rules.remove("ref_link")
+BLOCK = r"(?<!\\)\$\$(?P<block>.+?)\$\$|(?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}.+?\\end\{(?P=name)\})"
+INLINE = r"(?<!\\)\$(?P<inline>(?:[^$\n\\]|\\.|\n(?!\n))++)\$(?!\d)"  # so that "$5 or $10" stays money
+PRODUCT = r"(?P<product>(?<=[\w)\]])\*+(?=[\w(\[]))"  # as in 2*x*y, where Markdown would drop the stars
+SPECIAL = re.compile(f"{CODE}|(?P<picture>{OURS.pattern})|{BLOCK}|{INLINE}|{PRODUCT}", re.DOTALL | re.MULTILINE)
+OPEN, CLOSE = "\ue000", "\ue001"  # private characters, around the number of a piece that Markdown must not touch
 
 
-def _cleaned(markup: str) -> str:
-    return nh3.clean(markup, set(TAGS.split()), attributes={"*": set(ATTRIBUTES.split())})
+@dataclass(frozen=True)
+class Dialect:
+    """How one kind of author's Markdown is read, and which HTML may come of it."""
+
+    parser: mistune.Markdown
+    tags: frozenset[str] = frozenset(TAGS.split())
+    attributes: frozenset[str] = frozenset({"src", "alt", "start"})
+    keeps_products: bool = True
+
+    def clean(self, markup: str) -> str:
+        """Remove every tag, attribute and address that is not allowed."""
+        return nh3.clean(
+            markup,
+            {*self.tags, *formulas.TAGS.split()},
+            attributes={"*": {*self.attributes, *formulas.ATTRIBUTES.split()}, "span": {"class"}},
+            url_schemes={"http", "https", "data", "attachment"},
+        )
 
 
-@lru_cache(maxsize=1000)
-def _formula(tex: str, display: str) -> str:
-    as_typed = f"<code>{html.escape(tex)}</code>"
-    if re.search(r"\\(?:text|mbox|hbox|operatorname)\w*\*? *\{[^}]*[<&]", tex):  # the converter does not escape text
-        return as_typed
-    try:
-        return _cleaned(convert(tex, display=display))
-    except Exception:  # the converter has no common type for the faults that it finds
-        return as_typed
+def _literal_parser(*, hard_wrap: bool) -> mistune.Markdown:
+    """Make a parser that shows tags, addresses and x[0](t) as they were typed."""
+    parser = mistune.create_markdown(escape=True, hard_wrap=hard_wrap, plugins=["table"])
+    for rule in ("link", "auto_link", "auto_email"):
+        parser.inline.rules.remove(rule)
+    parser.block.rules.remove("ref_link")
+    return parser
 
 
-def _formula_in(found: re.Match[str]) -> str:
-    return _formula(found["block"], "block") if found["block"] else _formula(found["inline"], "inline")
+ANSWER = Dialect(_literal_parser(hard_wrap=False))
+COMMENT = Dialect(_literal_parser(hard_wrap=True))
+# The instructor's own text may have tags and links. mistune would drop pasted pictures' addresses, so `clean` decides.
+LECTURE = Dialect(
+    mistune.create_markdown(
+        renderer=mistune.HTMLRenderer(escape=False, allow_harmful_protocols=True),
+        plugins=["table", "strikethrough", "url"],
+    ),
+    frozenset(nh3.ALLOWED_TAGS),
+    ANSWER.attributes | {"class", "href", "colspan", "rowspan"},
+    keeps_products=False,
+)
+
+
+def to_html(text: str, dialect: Dialect, pictures: dict[str, str] | None = None) -> str:
+    """Render Markdown, with its formulas as MathML. `pictures` has the HTML of each redrawn picture, by its name."""
+    pieces: dict[str, str] = {}
+
+    def set_aside(found: re.Match[str]) -> str:
+        if tex := found["block"] or found["environment"] or found["inline"]:
+            tex = re.sub(r"\n> ?", "\n", tex)  # in a quotation, each of its lines starts with >
+            piece = formulas.mathml(html.unescape(tex), display=not found["inline"])
+        elif pictures and (picture := OURS.fullmatch(found[0])) and picture[1] in pictures:
+            piece = pictures[picture[1]]
+        elif found["product"] and dialect.keeps_products:
+            piece = found[0]
+        else:
+            return found[0]
+        placeholder = f"{OPEN}{len(pieces)}{CLOSE}"
+        pieces[placeholder] = piece
+        return placeholder
+
+    markup = str(dialect.parser(SPECIAL.sub(set_aside, text.replace(OPEN, ""))))
+    return dialect.clean(re.sub(rf"{OPEN}\d+{CLOSE}", lambda found: pieces.get(found[0], ""), markup))
+
+
+def _within_limits(text: str, dialect: Dialect, pictures: dict[str, str]) -> Markup:
+    """Render a student's or a marker's text, or show it as typed if it is too long or too deeply nested."""
+    if len(text) <= MOST_MARKDOWN:
+        with suppress(RecursionError):
+            return Markup(to_html(text, dialect, pictures))
+    return Markup("<pre>{}</pre>").format(text) + Markup("".join(pictures.values()))
 
 
 @lru_cache(maxsize=500)
-def _markdown(text: str) -> str:
-    """The references to pictures are left in it as they are."""
-    if len(text) > MOST_MARKDOWN or OPEN in text:
-        return f"<pre>{html.escape(text)}</pre>"
-    pieces: list[str] = []
-
-    def set_aside(found: re.Match[str]) -> str:
-        if found["code"]:
-            return found[0]
-        pieces.append(html.escape(found[0]) if found["picture"] or found["product"] else _formula_in(found))
-        return f"{OPEN}{len(pieces) - 1}{CLOSE}"
-
-    try:
-        page = _cleaned(str(_MARKDOWN(SPECIAL.sub(set_aside, text))))
-    except RecursionError:
-        return f"<pre>{html.escape(text)}</pre>"
-    return re.sub(f"{OPEN}(\\d+){CLOSE}", lambda number: pieces[int(number[1])], page)
+def _text_only(text: str, dialect: Dialect) -> Markup:
+    """A whole class's pages repeat the same questions and comments."""
+    return _within_limits(text, dialect, {})
 
 
 def cell(written: Cell) -> Markup:
-    """A text cell, with its formulas as MathML and its redrawn pictures in place."""
-    attachments = written.attachments or {}
-
-    def picture(reference: re.Match[str]) -> str:
-        for kind, pixels in attachments.get(reference[1], {}).items():
-            return f'<img alt="A picture" src="data:{html.escape(kind)};base64,{html.escape("".join(pixels))}">'
-        return reference[0]
-
-    page = _markdown(written.source)
-    return Markup(OURS.sub(picture, page) if attachments else page)
+    """Render a text cell whose pictures have been through `pictures.redraw`."""
+    pictures = {
+        name: f'<img alt="A picture" src="data:{html.escape(kind)};base64,{html.escape("".join(pixels))}">'
+        for name, bundle in (written.attachments or {}).items()
+        for kind, pixels in bundle.items()
+    }
+    return _within_limits(written.source, ANSWER, pictures) if pictures else _text_only(written.source, ANSWER)
 
 
 def comment(text: str) -> Markup:
-    """Formgrader's comments are plain text, so only their formulas are drawn."""
-    parts, end = [], 0
-    for found in re.finditer(FORMULA, text[:MOST_MARKDOWN], re.DOTALL):
-        parts += [html.escape(text[end : found.start()]), _formula_in(found)]
-        end = found.end()
-    return Markup("".join([*parts, html.escape(text[end:])]))
+    """Render a marker's comment, keeping its line breaks. A single paragraph has no <p>, so it can stand in a line."""
+    markup = _text_only(text, COMMENT)
+    paragraph = re.fullmatch(r"<p>((?:(?!<p>).)*)</p>\s*", markup, re.DOTALL)
+    return Markup(paragraph[1]) if paragraph else markup
 
 
 def with_code(text: str) -> Markup:
-    """Plain text, in which what stands between backticks is set as code."""
+    """Escape plain text, and set what stands between backticks as code."""
     pieces = enumerate(text.split("`"))
     return Markup("").join(Markup("<code>{}</code>").format(piece) if i % 2 else piece for i, piece in pieces)
 
 
-@cache
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parents[1]), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+_ENVIRONMENT.filters |= {"markdown": cell, "comment": comment, "with_code": with_code}
+_ENVIRONMENT.filters["number"] = lambda value: f"{round(value, 4):g}"
+
+
 def template(name: str) -> jinja2.Template:
     """Load a page by its path in teach/, such as "reports/feedback.html". Whatever is put into it is escaped."""
-    loader = jinja2.FileSystemLoader(Path(__file__).parents[1])
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"markdown": cell, "comment": comment, "number": lambda value: f"{round(value, 4):g}"}
-    environment.filters["with_code"] = with_code
-    return environment.get_template(name)
+    return _ENVIRONMENT.get_template(name)

@@ -1,4 +1,4 @@
-"""The pictures in a student's text, drawn afresh so that nothing but their pixels reaches a marker."""
+"""Redraw the pictures in a student's text, so that nothing but their pixels reaches a marker."""
 
 import base64
 import io
@@ -30,7 +30,7 @@ class Illustrated:
 
 
 def _attached(cell: Cell) -> dict[str, str]:
-    """Each attachment in base64, by its name. One that makes no sense is empty."""
+    """Return each attachment in base64, by its name. One that makes no sense is empty."""
     attachments: Json = cell.attachments if isinstance(cell.attachments, dict) else {}
     found = {}
     for name, bundle in attachments.items():
@@ -47,7 +47,7 @@ def _target(reference: re.Match[str]) -> str:
 
 
 def _content(target: str, attached: dict[str, str], files: dict[str, str]) -> str | None:
-    """A picture may be attached to the cell, be written into the text, as Colab does, or be a file beside it."""
+    """Find a picture: attached to the cell, written into the text, as Colab does, or in a file beside it."""
     if target.startswith("attachment:"):
         return attached.get(target.removeprefix("attachment:"))
     if target.startswith("data:"):
@@ -56,14 +56,14 @@ def _content(target: str, attached: dict[str, str], files: dict[str, str]) -> st
 
 
 def contents(cell: Cell, files: dict[str, str]) -> list[str]:
-    """What the cell's pictures hold, in base64. `files` are those beside the notebook."""
+    """Return the contents of the cell's pictures, in base64. `files` are those beside the notebook."""
     attached = _attached(cell)
     named = (_content(_target(reference), attached, files) for reference in REFERENCE.finditer(cell.source))
     return sorted({*attached.values(), *filter(None, named)})
 
 
 def _redrawn(content: str) -> tuple[str, str] | None:
-    """The picture's format and its new content, upright and no larger than a screen."""
+    """Return the picture's format and its new content, upright and no larger than a screen."""
     try:
         with Image.open(io.BytesIO(base64.b64decode(content)), formats=FORMATS) as original:
             if original.width * original.height > MOST_PIXELS:
@@ -79,7 +79,7 @@ def _redrawn(content: str) -> tuple[str, str] | None:
 
 
 def redraw(cell: Cell, files: dict[str, str], draw: Callable[[str], tuple[str, str] | None] = _redrawn) -> Illustrated:
-    """A picture that is attached but not mentioned is shown at the end, and one that cannot be shown is named."""
+    """Redraw a cell's pictures. One that the text does not show goes at the end, and an unreadable one is named."""
     attached, unused = _attached(cell), _attached(cell)
     attachments: dict[str, dict[str, str]] = {}
 

@@ -1,4 +1,4 @@
-"""A student's markdown for formgrader, which would run whatever is in it. It must read the same, and do nothing."""
+"""Sanitize a student's Markdown for formgrader, which would run whatever is in it. It must still read the same."""
 
 import re
 
@@ -44,8 +44,8 @@ def _is_harmless(tag: Tag) -> bool:
     )
 
 
-def _does_nothing(markdown: str) -> bool:
-    """Found by rendering it as formgrader will, since only that shows what it takes for code."""
+def _renders_safely(markdown: str) -> bool:
+    """Render it as formgrader will, and check that nothing is live, since only that shows what it takes for code."""
     try:
         page = BeautifulSoup(markdown2html(markdown), "html.parser")
     except Exception:  # a missing attachment, or text that is nested too deeply
@@ -58,18 +58,18 @@ def _does_nothing(markdown: str) -> bool:
 
 
 def _as_typed(markdown: str) -> str:
-    """One block of code, and the pictures under it."""
+    """Put the text in one block of code, with its pictures under it."""
     fence = "`" * (3 + max(map(len, re.findall("`+", markdown)), default=0))
     pictures = [f"![picture](attachment:{name})" for name in OURS.findall(markdown)]
     return "\n\n".join([f"{fence}\n{markdown}\n{fence}", *pictures])
 
 
 def inert(markdown: str) -> str:
-    """The same words, code, formulas and redrawn pictures, but no tag, no link and no command to MathJax."""
+    """Escape every tag, link and command to MathJax, and keep the words, code, formulas and redrawn pictures."""
     words = OURS.sub("", markdown)
     if not re.search(r"<|\][(:]|&", words) and not LIVE_TEX.search(words):
         return markdown
     if len(markdown) > LONGEST:
         return _as_typed(markdown)
     escaped = PIECE.sub(_escaped, markdown)
-    return escaped if _does_nothing(OURS.sub("picture", escaped)) else _as_typed(markdown)
+    return escaped if _renders_safely(OURS.sub("picture", escaped)) else _as_typed(markdown)

@@ -13,7 +13,7 @@ from nnkit.teach.slides.cells import shown_cells
 
 
 def find_lecture(name: str) -> Path:
-    """A notebook's path, or the shipped lecture whose name is or starts with `name`, such as 02 or 2."""
+    """Find a notebook by its path, or the shipped lecture whose name is or starts with `name`, such as 02 or 2."""
     if Path(name).is_file():
         return Path(name)
     wanted = name.lower().zfill(2)
@@ -25,7 +25,7 @@ def find_lecture(name: str) -> Path:
 
 
 def slides(lecture: Path, *, code: bool) -> str:
-    """The page, made from the notebook's saved outputs. Nothing is run."""
+    """Make the page from the notebook's saved outputs. Nothing is run."""
     try:
         notebook = nbformat.reads(lecture.read_text(encoding="utf-8-sig"), 4)
     except (ValueError, AttributeError, nbformat.ValidationError) as error:

@@ -96,7 +96,7 @@ def test_what_was_written_reads_the_same(term, written, read):
     term.grade()
     feedback = BeautifulSoup(term.page("ana"), "html.parser")
     assert feedback.select_one("div.answer").get_text().strip() == (read or written)
-    assert feedback.select_one(".typed").get_text() == f"{written}\n2*x*y is __not__ x_1"
+    assert feedback.select_one(".typed").get_text().split() == f"{read or written} 2*x*y is not x_1".split()
     if "$5" not in written:  # which Jupyter itself takes for a formula
         assert BeautifulSoup(markdown2html(inert(written)), "html.parser").get_text().strip() == (read or written)
 
