@@ -18,12 +18,12 @@ from nnkit.runtime.running.outline import Outline
 from nnkit.teach.viva import calls, choose_questions, sandbox_side
 from nnkit.teach.viva.build_sheet import CALLS_TRIED
 from nnkit.teach.viva.listing import Unusable, listing
-from nnkit.teach.viva.questions import Listing, Question
+from nnkit.teach.viva.questions import Listing, VivaQuestion
 from nnkit.teach.viva.topics import arguments
 from tools import solutions
 
 
-def offer(name: str, code: str, seed: int) -> tuple[Listing, list[Question]]:
+def offer(name: str, code: str, seed: int) -> tuple[Listing, list[VivaQuestion]]:
     """What is on offer for one answer to one of our exercises. The code runs in this process, unconfined."""
     given = [Cell(solutions.sources()[name][0], grade_id="setup"), Cell("", grade_id=name, answer=True)]
     entries = [Entry(given[0], 0), Entry(Cell(code, grade_id=name, answer=True), 1, edited=True)]
@@ -41,7 +41,7 @@ def _answers(paths: list[Path]) -> Iterator[tuple[str, str]]:
         yield from ((name, solutions.sources()[name][1]) for name in exercises())
 
 
-def _show(cut: Listing, questions: list[Question]) -> None:
+def _show(cut: Listing, questions: list[VivaQuestion]) -> None:
     for part in choose_questions.choose([(cut, questions)]):
         print(*(f"{number or '':3} {line}" for number, line in choose_questions.printed(part)), sep="\n")
         for each in part.questions:

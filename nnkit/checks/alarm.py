@@ -30,7 +30,7 @@ def within(seconds: float, job: Callable[[], T]) -> T:
 
 @contextmanager
 def memory_capped() -> Iterator[None]:
-    """On Linux, a compiled routine that runs away with the memory gets a `MemoryError`. No alarm could stop it."""
+    """Limit memory on Linux, so that a runaway compiled routine, which no alarm stops, gets a `MemoryError`."""
     if sys.platform != "linux":
         yield
         return
@@ -49,7 +49,7 @@ def memory_capped() -> Iterator[None]:
 
 
 def _guarded(limit: "_Limit", job: Callable[[], T]) -> T:
-    """Only code that this function called is ever interrupted, so the clearing up around it never is."""
+    """Run the job. Only code below this frame is ever interrupted, so the clearing up around it never is."""
     return job()
 
 
@@ -91,7 +91,7 @@ class _Limit:
 
 
 def _with_a_signal(limit: _Limit, job: Callable[[], T]) -> T:
-    """A signal also ends a `time.sleep`, but only a Unix main thread can have one."""
+    """Time the job with a signal, which also ends a `time.sleep`. Only a Unix main thread can have one."""
 
     def look(number: int, frame: FrameType | None) -> None:
         if limit.is_passed(frame):

@@ -1,4 +1,4 @@
-"""Name the known mistake that does what an answer did. No match, no guess."""
+"""Name the known mistake that does what an answer did. Without a match, none is named."""
 
 import re
 

@@ -122,7 +122,7 @@ def observe_cases(exercise: Exercise, cases: list[tuple[str, Case]], answer: obj
 
 
 def _place(link: TracebackType) -> Place:
-    """A loop may be stopped at the jump back to its top, which has no line. The line before the jump stands in."""
+    """Find a traceback entry's line. For the jump back to a loop's top, which has none, take the line before."""
     code = link.tb_frame.f_code
     lines = [line for start, _, line in code.co_lines() if line and start <= link.tb_lasti]
     line = lines[-1] if lines else code.co_firstlineno

@@ -69,5 +69,5 @@ def _form(value: Plain) -> Any:
 
 
 def digest(value: Plain) -> str:
-    """Equal only for values that no judge would tell apart. The value cannot be read back from it."""
+    """Hash a value. Only values that no judge would tell apart get the same hash."""
     return hashlib.sha256(repr(_form(value)).encode()).hexdigest()[:16]

@@ -23,6 +23,6 @@ def observe_repeats(answer: Answer, *arguments: object) -> list[Any]:
 
 
 def judge_generator_use(results: list[Plain]) -> None:
-    """The results of `observe_repeats` must come from the generator that was passed."""
+    """Require that the results of `observe_repeats` come from the generator that was passed."""
     text = "gave different results for two generators in the same state"
     require(not difference(results[0], results[1]), text, "generator_ignored")

@@ -83,7 +83,7 @@ def _heights(right: list[float], trace: Answer, answer: Answer, x: Array) -> Any
 
 
 def _exercise(sealed: Sealed, mistakes: list[list[Any]], **more: Any) -> Unsealed:
-    """`mistakes` has the name, the hint and the recorded answers' numbers of each. Two may list the same answer."""
+    """Build the exercise. `mistakes` has the name, the hint and the recorded answers' numbers of each."""
     recorded = cache(Recorded)
     return Unsealed(
         sealed["id"],
@@ -97,7 +97,7 @@ def _exercise(sealed: Sealed, mistakes: list[list[Any]], **more: Any) -> Unseale
 
 
 def _first_version(sealed: Sealed) -> Unsealed:
-    """It has plain cases and no code, and a list of results for each answer."""
+    """Read the first format, which has plain cases and no code, and a list of results for each answer."""
     wrong = [results for _, _, answers in sealed["mistakes"] for results in answers]
     by_case = zip(sealed["reference"], *wrong, strict=True)
     draws: list[Draw] = []
@@ -135,7 +135,7 @@ def unseal(sealed: Sealed) -> Unsealed:
 
 
 def cases_only(sealed: Sealed) -> Sealed:
-    """Enough to observe an answer, and too little to forge one."""
+    """Strip a sealed exercise to what is enough to observe an answer, and too little to forge one."""
     needed = ("version", "id", "labels", "returns", "ready_made", "has_judge", "options", "beside_the_answer")
     draws = [[{"part": facts["part"]} for facts in draw] for draw in sealed["draws"]]
     return {key: sealed[key] for key in needed} | {"draws": draws, "mistakes": []}
@@ -148,7 +148,7 @@ def hints_of(sealed: Sealed) -> Question:
 
 
 def checksum(sealed: Sealed) -> str:
-    """Of all the rest."""
+    """Hash all of a sealed exercise but its checksum."""
     rest = {key: value for key, value in sealed.items() if key != "checksum"}
     return hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()
 

@@ -53,14 +53,14 @@ def compiled(source: str, outer_names: Collection[str]) -> CodeType:
 
 
 def new_function(source: str, namespace: dict[str, Any], cells: dict[str, CellType]) -> FunctionType:
-    """`cells` has the variables of the functions around it."""
+    """Make a function from its code. `cells` has the variables of the functions around it."""
     code = compiled(source, cells)
     namespace.setdefault("__builtins__", builtins)
     return FunctionType(code, namespace, None, None, tuple(cells[name] for name in code.co_freevars))
 
 
 def fill_function(function: FunctionType, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
-    """These come later, since they may refer to the function."""
+    """Set the parts of a function that may refer to the function itself."""
     used, attributes = state
     function.__globals__.update(used)
     for name, value in attributes.items():

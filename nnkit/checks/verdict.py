@@ -59,7 +59,7 @@ def judge(
 
 
 def _unfinished(exercise: Exercise, lines: tuple[Place, ...], explanation: Explanation | None) -> Verdict:
-    """`NotImplementedError` may come from the answer's own stub, or from another's that it calls."""
+    """Judge an answer that raises `NotImplementedError`, from its own stub or from another's that it calls."""
     functions = [place.function for place in lines if not place.function.startswith("<")]
     if len(set(functions)) > 1:
         missing = functions[-1]

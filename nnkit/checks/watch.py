@@ -1,4 +1,4 @@
-"""See what an answer leans on: a ready-made version of its task, or an array left in the notebook.
+"""Detect what an answer relies on: a ready-made version of its task, or an array left in the notebook.
 
 This guards against the honest short cut. It is no defence against a student who sets out to hide one.
 """

@@ -69,7 +69,7 @@ def evidence(trial: Trial) -> list[str]:
 
 
 def undecided(trial: Trial) -> str:
-    """For an answer that neither passes nor fails."""
+    """Word the verdict on an answer that neither passes nor fails."""
     assert trial.fault
     name = trial.example.exercise.id
     if not isinstance(trial.fault, Withheld):

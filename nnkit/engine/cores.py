@@ -22,18 +22,22 @@ def available() -> int:
     multiprocessing = sys.modules.get("multiprocessing")
     if multiprocessing and multiprocessing.parent_process():  # the user is sharing out the cores already
         return 1
-    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
-    for name in [*THREAD_LIMITS, "CPU_LIMIT"]:  # the last is JupyterHub's
-        with suppress(KeyError, ValueError, OverflowError):
-            limits.append(math.ceil(float(os.environ[name].split(",")[0])))
-    limits += _quotas()
-    least = min(limit for limit in limits if limit > 0)
+    least = allowed(*THREAD_LIMITS)
     if least == 1:
         return 1
     try:
         return min([least, *(library["num_threads"] or least for library in _blas().info())])
     except ImportError:  # a standalone notebook may lack threadpoolctl
         return 1
+
+
+def allowed(*variables: str) -> int:
+    """Count the cores that the affinity, a container's quota, JupyterHub and these environment variables allow."""
+    limits = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+    for name in [*variables, "CPU_LIMIT"]:  # the last is JupyterHub's
+        with suppress(KeyError, ValueError, OverflowError):
+            limits.append(math.ceil(float(os.environ[name].split(",")[0])))
+    return min(limit for limit in [*limits, *_quotas()] if limit > 0)
 
 
 def one_thread() -> AbstractContextManager[object]:

@@ -53,7 +53,7 @@ def _exercise(cell: Cell) -> str:
 
 
 def _course_of_its_own(cells: list[Cell]) -> list[Cell]:
-    """Of a worksheet that is not ours and carries no copy, its own cells must do, with the answers taken out."""
+    """Make a blank worksheet from the student's own cells, for one that is not ours and carries no copy."""
     course = []
     for cell in cells:
         if cell.answer:
@@ -65,7 +65,7 @@ def _course_of_its_own(cells: list[Cell]) -> list[Cell]:
 
 
 def _carried_files(path: Path) -> dict[str, bytes]:
-    """A standalone worksheet holds the files that belong beside it, and may have been moved away from them."""
+    """Read the files that a standalone worksheet holds, since it may have been moved away from them."""
     parcel = parcel_in(path.read_bytes())
     beside = parcel.beside if parcel else {}
     inside = [name for name in beside if not Path(name).anchor and ".." not in Path(name).parts]
@@ -172,7 +172,7 @@ def _outcome(name: str, entries: list[Entry], marks: dict[int, Mark]) -> Exercis
 
 
 def check_sheet(path: Path, timeout: float) -> CheckedWorksheet | None:
-    """None if the notebook has no checks. One of ours in which nothing has been typed is not run."""
+    """Check a worksheet. Returns None if it has no checks. One of ours with nothing typed in it is not run."""
     cells = read(path)
     original = originals.original(path, cells)
     merged = merge(originals.cells_of(original) if original else _course_of_its_own(cells), cells)

@@ -10,7 +10,7 @@ import pytest
 import nnkit
 from nnkit.checks import alarm, catalogue, examining, judge, observe
 from nnkit.checks.edits import ROUNDS, edits_of
-from nnkit.checks.edits.edit import Facts
+from nnkit.checks.edits.edit import RunValues
 from nnkit.checks.explaining import explain, probe
 from nnkit.checks.explaining import program as programs
 from nnkit.checks.explaining.tracing import trace
@@ -263,7 +263,7 @@ def test_a_fault_in_the_search_costs_only_the_advice(monkeypatch):
 def test_every_edit_can_be_worded_and_is_undone(name):
     program = programs.read(solutions.define(name), is_students)
     run = trace(program, examples(catalogue.find(name), 0)[1], 5)
-    facts, before = Facts(run.last, run.reached, run.variables, program.namespace), ast.dump(program.module)
+    facts, before = RunValues(run.last, run.reached, run.variables, program.namespace), ast.dump(program.module)
     edits = [edit for number in range(len(ROUNDS)) for edit in edits_of(program.module, facts, number)]
     assert run.error is None and len(edits) > 100
     for edit in edits:

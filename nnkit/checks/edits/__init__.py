@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from nnkit.checks.edits import brackets, insertions, names, options, statements, substitutions
-from nnkit.checks.edits.edit import Edit, Facts, Site, sites
+from nnkit.checks.edits.edit import Edit, RunValues, Site, sites
 
-Maker = Callable[[Site, Facts], Iterator[Edit]]
+Maker = Callable[[Site, RunValues], Iterator[Edit]]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ ROUNDS = [
 ]
 
 
-def edits_of(module: ast.Module, facts: Facts, round_number: int) -> list[Edit]:
+def edits_of(module: ast.Module, facts: RunValues, round_number: int) -> list[Edit]:
     """One round's edits of the code that ran."""
     makers = ROUNDS[round_number].makers
     found = [edit for site in sites(module, facts) for make in makers for edit in make(site, facts)]
@@ -35,7 +35,7 @@ def edits_of(module: ast.Module, facts: Facts, round_number: int) -> list[Edit]:
 
 
 def _repeated(edits: list[Edit]) -> Iterator[Edit]:
-    """One misunderstanding is often made in several places, and then has to be mended in all of them at once."""
+    """Yield edits that mend the same misunderstanding in all the places where it is made."""
     alike = defaultdict(list)
     for edit in edits:
         if edit.habit:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from nnkit.checks.edits.edit import Change, Edit, Facts, Site, is_numeric
+from nnkit.checks.edits.edit import Change, Edit, RunValues, Site, is_numeric
 from nnkit.checks.edits.trees import build, changed, new
 
 INSIDE = "The step with {1} comes too early: it is inside {2}. What should it act on?"
@@ -41,7 +41,7 @@ def _site_and_inner(site: Site, depth: int) -> Iterator[Site]:
         yield from _inner_sites(site, depth - 1)
 
 
-def moved_terms(site: Site, facts: Facts) -> Iterator[Edit]:
+def moved_terms(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if not isinstance(node, ast.BinOp):
         return
@@ -56,8 +56,8 @@ def moved_terms(site: Site, facts: Facts) -> Iterator[Edit]:
                 yield Edit("brackets", OUTSIDE, (node, term, kept), (site.becoming(kept), moved), 1.7)
 
 
-def regrouped(site: Site, facts: Facts) -> Iterator[Edit]:
-    """`a - b + c` for `a - (b + c)`, and the reverse."""
+def regrouped(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Try `a - b + c` for `a - (b + c)`, and the reverse."""
     node = site.node
     if isinstance(node, ast.BinOp) and isinstance(node.left, ast.BinOp):
         right = changed(node, left=node.left.right)
@@ -70,8 +70,8 @@ def regrouped(site: Site, facts: Facts) -> Iterator[Edit]:
         yield site.edit(changed(node.left, right=changed(node, left=node.left.right)), "brackets", question, 0.9)
 
 
-def nested_calls(site: Site, facts: Facts) -> Iterator[Edit]:
-    """`f(g(x))` for `g(f(x))`."""
+def nested_calls(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Try `f(g(x))` for `g(f(x))`."""
     outer = site.node
     if isinstance(outer, ast.Call) and outer.args and isinstance(inner := outer.args[0], ast.Call) and inner.args:
         inside = changed(outer, args=[inner.args[0], *outer.args[1:]])
@@ -81,8 +81,8 @@ def nested_calls(site: Site, facts: Facts) -> Iterator[Edit]:
         )
 
 
-def moved_transposes(site: Site, facts: Facts) -> Iterator[Edit]:
-    """The transpose is on the wrong side of a product."""
+def moved_transposes(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Move a transpose to the other side of a product."""
     node = site.node
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
         changes = []

@@ -82,18 +82,18 @@ class Edit:
 
     @property
     def changes_values(self) -> bool:
-        """A statement with the right value can still be in the wrong place, or lack a copy or a type."""
+        """Does it alter a value, and not only a statement's place, a copy or a type?"""
         return self.name not in KEEPING_VALUES
 
     @staticmethod
     def together(edits: list["Edit"]) -> "Edit":
-        """The same edit in several places. Inner ones are made first."""
+        """Combine the same edit in several places. Inner ones are made first."""
         first, changes = edits[0], tuple(change for edit in reversed(edits) for change in edit.changes)
         return Edit(first.name, first.question, first.subjects, changes, first.cost + 0.9, places=len(edits))
 
     @contextmanager
     def made(self) -> Iterator[None]:
-        """The tree has this edit inside the block, and is as it was afterwards."""
+        """Apply this edit to the tree inside the block, and undo it afterwards."""
         done = []
         try:
             for change in self.changes:
@@ -130,7 +130,7 @@ class Site:
         return self.field == "func"
 
     def becoming(self, new: ast.AST) -> Change:
-        """The change that puts another node here."""
+        """Make the change that puts another node here."""
         return Change(self.parent, self.field, self.index, new)
 
     def edit(self, new: ast.AST, name: str, question: str, cost: float, *more: ast.AST, habit: str = "") -> Edit:
@@ -139,7 +139,7 @@ class Site:
 
 
 @dataclass
-class Facts:
+class RunValues:
     """What one run on a failing case showed: each expression's last value, what ran, and the variables' values."""
 
     values: dict[ast.AST, Any]
@@ -150,7 +150,7 @@ class Facts:
     _scopes: dict[ast.AST, dict[str, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        """The variables of comprehensions and of inner functions are known only by the values that were read."""
+        """Add the variables of comprehensions and inner functions, from the values that were read."""
         read = {node.id: value for node, value in self.values.items() if isinstance(node, ast.Name)}
         self.variables = {name: value for name, value in read.items() if name not in self.namespace} | self.variables
 
@@ -168,14 +168,14 @@ class Facts:
         names: dict[str, Any] = {}
         for outer in site.ancestors():
             if isinstance(outer.node, ast.FunctionDef | ast.Lambda):
-                born = self._births(outer.node)
+                born = self._first_assigned_at(outer.node)
                 names |= {name: self.variables.get(name, UNKNOWN) for name in born if born[name] < site.node.lineno}
             for clause in getattr(outer.node, "generators", []):
                 targets = [node.id for node in ast.walk(clause.target) if isinstance(node, ast.Name)]
                 names |= {name: self.variables.get(name, UNKNOWN) for name in targets}
         return names
 
-    def _births(self, function: ast.FunctionDef | ast.Lambda) -> dict[str, int]:
+    def _first_assigned_at(self, function: ast.FunctionDef | ast.Lambda) -> dict[str, int]:
         """The line on which each of a function's variables is first given a value."""
         if function not in self._scopes:
             born = {argument.arg: 0 for argument in function.args.args}
@@ -186,8 +186,8 @@ class Facts:
         return self._scopes[function]
 
 
-def sites(module: ast.Module, facts: Facts) -> Iterator[Site]:
-    """Every statement and expression that ran. An edit to code that did not run could not mend this case."""
+def sites(module: ast.Module, facts: RunValues) -> Iterator[Site]:
+    """List every statement and expression that ran. An edit to code that did not run could not mend this case."""
 
     def below(site: Site) -> Iterator[Site]:
         for name, value in ast.iter_fields(site.node):

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from nnkit.checks.edits.edit import UNKNOWN, Edit, Facts, Site, is_numeric, is_tensor, is_whole, shape_of
+from nnkit.checks.edits.edit import UNKNOWN, Edit, RunValues, Site, is_numeric, is_tensor, is_whole, shape_of
 from nnkit.checks.edits.trees import build
 
 
 @dataclass(frozen=True)
-class Step:
+class MissingStep:
     """Something that may be missing around a value `A`, and the values that it `suits`."""
 
     template: str
@@ -73,76 +73,80 @@ FACTOR = "{0} is off by a constant factor."
 ROUNDING = "{0} has to become a whole number. Which way should it be rounded?"
 HUGE = "{0} can be huge, and then its exponential overflows. Which change to it leaves the result alone?"
 STEPS = [
-    Step("A.T", _table, "transposed", "{0} faces the wrong way here. Follow the shapes.", 1),
-    Step("A.copy()", _shared, "not_copied", SHARED, 1),
-    Step("A.clone()", is_tensor, "not_copied", SHARED, 1.2),
-    Step("[item.copy() for item in A]", _sequence, "not_copied", SHARED, 1.3),
-    Step("_np.array(A)", _sequence, "list_for_array", "{0} is a list, and is used as if it were an array.", 1),
-    Step("A[:, None]", _array, "shape", SHAPE, 1.2),
-    Step("A[None]", _array, "shape", SHAPE, 1.6),
-    Step("A.reshape(-1)", _table, "shape", SHAPE, 1.3),
-    Step("-A", is_numeric, "sign", "The sign of {0} is wrong.", 1.2),
-    Step("~A", _mask, "comparison", "{0} picks the opposite of what is needed.", 1.2),
-    Step("A + 1", is_numeric, "off_by_one", "{0} is off by one.", 1.5),
-    Step("A - 1", is_numeric, "off_by_one", "{0} is off by one.", 1.5),
-    Step("2 * A", is_numeric, "factor", FACTOR, 1.6),
-    Step("A / 2", is_numeric, "factor", FACTOR, 1.6),
-    Step("4 * A", _number, "factor", FACTOR, 2),
-    Step("A / 4", _number, "factor", FACTOR, 2),
-    Step("2**0.5 * A", _numpy, "factor", FACTOR, 2.2),
-    Step("A**2", is_numeric, "missing_step", _formula("a power"), 1.5),
-    Step("A**0.5", is_numeric, "missing_step", _formula("a root"), 1.5),
-    Step("abs(A)", _fraction, "missing_step", "{0} can be negative. Is its sign wanted, or only its size?", 1.7),
-    Step("1 - A", _fraction, "complement", "{0} is the opposite share of the one that is needed.", 1.7),
-    Step("1 / A", _fraction, "upside_down", "{0} is upside down.", 1.9),
-    Step("_np.exp(A)", _numpy, "missing_step", _formula("an exponential"), 1.8),
-    Step("_np.log(A)", _numpy, "missing_step", _formula("a logarithm"), 1.8),
-    Step("_np.radians(A)", is_numeric, "degrees", "{0} is in degrees, and NumPy's sine and cosine take radians.", 2),
-    Step("A.log()", is_tensor, "missing_step", _formula("a logarithm"), 1.8),
-    Step("A * (A > 0)", _array, "missing_step", _formula("an activation"), 1.6),
-    Step("1 / (1 + _np.exp(-A))", _numpy, "missing_step", _formula("an activation"), 1.9),
-    Step("_np.tanh(A)", _numpy, "missing_step", _formula("an activation"), 2.1),
-    Step("nnkit.softmax(A)", _table, "missing_step", "{0} holds scores, where probabilities are needed.", 1.8),
-    Step(
+    MissingStep("A.T", _table, "transposed", "{0} faces the wrong way here. Follow the shapes.", 1),
+    MissingStep("A.copy()", _shared, "not_copied", SHARED, 1),
+    MissingStep("A.clone()", is_tensor, "not_copied", SHARED, 1.2),
+    MissingStep("[item.copy() for item in A]", _sequence, "not_copied", SHARED, 1.3),
+    MissingStep("_np.array(A)", _sequence, "list_for_array", "{0} is a list, and is used as if it were an array.", 1),
+    MissingStep("A[:, None]", _array, "shape", SHAPE, 1.2),
+    MissingStep("A[None]", _array, "shape", SHAPE, 1.6),
+    MissingStep("A.reshape(-1)", _table, "shape", SHAPE, 1.3),
+    MissingStep("-A", is_numeric, "sign", "The sign of {0} is wrong.", 1.2),
+    MissingStep("~A", _mask, "comparison", "{0} picks the opposite of what is needed.", 1.2),
+    MissingStep("A + 1", is_numeric, "off_by_one", "{0} is off by one.", 1.5),
+    MissingStep("A - 1", is_numeric, "off_by_one", "{0} is off by one.", 1.5),
+    MissingStep("2 * A", is_numeric, "factor", FACTOR, 1.6),
+    MissingStep("A / 2", is_numeric, "factor", FACTOR, 1.6),
+    MissingStep("4 * A", _number, "factor", FACTOR, 2),
+    MissingStep("A / 4", _number, "factor", FACTOR, 2),
+    MissingStep("2**0.5 * A", _numpy, "factor", FACTOR, 2.2),
+    MissingStep("A**2", is_numeric, "missing_step", _formula("a power"), 1.5),
+    MissingStep("A**0.5", is_numeric, "missing_step", _formula("a root"), 1.5),
+    MissingStep("abs(A)", _fraction, "missing_step", "{0} can be negative. Is its sign wanted, or only its size?", 1.7),
+    MissingStep("1 - A", _fraction, "complement", "{0} is the opposite share of the one that is needed.", 1.7),
+    MissingStep("1 / A", _fraction, "upside_down", "{0} is upside down.", 1.9),
+    MissingStep("_np.exp(A)", _numpy, "missing_step", _formula("an exponential"), 1.8),
+    MissingStep("_np.log(A)", _numpy, "missing_step", _formula("a logarithm"), 1.8),
+    MissingStep(
+        "_np.radians(A)", is_numeric, "degrees", "{0} is in degrees, and NumPy's sine and cosine take radians.", 2
+    ),
+    MissingStep("A.log()", is_tensor, "missing_step", _formula("a logarithm"), 1.8),
+    MissingStep("A * (A > 0)", _array, "missing_step", _formula("an activation"), 1.6),
+    MissingStep("1 / (1 + _np.exp(-A))", _numpy, "missing_step", _formula("an activation"), 1.9),
+    MissingStep("_np.tanh(A)", _numpy, "missing_step", _formula("an activation"), 2.1),
+    MissingStep("nnkit.softmax(A)", _table, "missing_step", "{0} holds scores, where probabilities are needed.", 1.8),
+    MissingStep(
         "A.softmax(-1)", is_tensor, "missing_step", "{0} holds scores, where weights that add up to 1 are needed.", 1.7
     ),
-    Step("A.log_softmax(-1)", is_tensor, "missing_step", "{0} holds scores that are not yet normalised.", 1.9),
-    Step("A * A.sigmoid()", is_tensor, "missing_step", _formula("an activation"), 2),
-    Step(
+    MissingStep("A.log_softmax(-1)", is_tensor, "missing_step", "{0} holds scores that are not yet normalised.", 1.9),
+    MissingStep("A * A.sigmoid()", is_tensor, "missing_step", _formula("an activation"), 2),
+    MissingStep(
         "1.0 * (A > 0)", _array, "value_for_slope", "{0} is used for its size, where only on or off should count.", 1.8
     ),
-    Step("A - A.max(axis=-1, keepdims=True)", _array, "overflow", HUGE, 1.4),
-    Step("A.sum()", _array, "missing_step", TOTAL, 1.6),
-    Step("A.mean()", _array, "missing_step", TOTAL, 1.6),
-    Step("A.sum(0)", _table, "missing_step", TOTAL, 1.7),
-    Step("A.sum(-1)", _table, "missing_step", TOTAL, 1.7),
-    Step("A.mean(0)", _table, "missing_step", TOTAL, 1.7),
-    Step("A.argmax(-1)", _table, "missing_step", "{0} holds a score for each class, and not yet a choice of one.", 1.8),
-    Step("A.diagonal()", _table, "missing_step", "Only a part of the matrix {0} is wanted here.", 1.9),
-    Step("A * _np.eye(len(K))", _number, "missing_step", "The number {0} reaches every entry. Should it?", 1.9),
-    Step("_np.sort(A)", _ordered, "unsorted", "{0} is not in order.", 1.6),
-    Step("A[::-1]", _ordered, "order", "{0} runs in the wrong direction.", 1.5),
-    Step("A[:-1]", _ordered, "slice", "{0} has one item too many, at one of its ends.", 1.7),
-    Step("A[1:]", _ordered, "slice", "{0} has one item too many, at one of its ends.", 1.7),
-    Step("A[0]", _ordered, "index", "{0} is a collection, where one of its items is needed.", 1.8),
-    Step("A[-1]", _ordered, "index", "{0} is a collection, where one of its items is needed.", 1.8),
-    Step("len(A)", _ordered, "missing_step", "{0} is a collection, where its length is needed.", 1.9),
-    Step("range(A)", is_whole, "not_a_collection", "{0} is one number, where a run of numbers is needed.", 1.5),
-    Step("[A]", _number, "missing_step", "{0} is a bare number, where a list is needed.", 1.9),
-    Step("int(A)", _number, "not_whole", ROUNDING, 1.5),
-    Step("int(_np.ceil(A))", _number, "not_whole", ROUNDING, 1.6),
-    Step("round(A)", _number, "not_whole", ROUNDING, 1.6),
-    Step("A.astype(int)", _array, "float_array", "{0} does not hold integers, and integers are needed.", 1.7),
-    Step("A.astype(float)", _array, "integer_array", "{0} does not hold floats, and floats are needed.", 1.7),
-    Step("_np.where(A == 0, 1, A)", _vector, "zero", "{0} can be 0, and that needs a rule of its own.", 1.9),
-    Step("A.clone().requires_grad_()", is_tensor, "not_recorded", "{0} has not asked for gradients.", 1.6),
-    Step("nn.Parameter(A)", is_tensor, "not_a_parameter", "{0} is a plain tensor, and not a parameter.", 1.6),
+    MissingStep("A - A.max(axis=-1, keepdims=True)", _array, "overflow", HUGE, 1.4),
+    MissingStep("A.sum()", _array, "missing_step", TOTAL, 1.6),
+    MissingStep("A.mean()", _array, "missing_step", TOTAL, 1.6),
+    MissingStep("A.sum(0)", _table, "missing_step", TOTAL, 1.7),
+    MissingStep("A.sum(-1)", _table, "missing_step", TOTAL, 1.7),
+    MissingStep("A.mean(0)", _table, "missing_step", TOTAL, 1.7),
+    MissingStep(
+        "A.argmax(-1)", _table, "missing_step", "{0} holds a score for each class, and not yet a choice of one.", 1.8
+    ),
+    MissingStep("A.diagonal()", _table, "missing_step", "Only a part of the matrix {0} is wanted here.", 1.9),
+    MissingStep("A * _np.eye(len(K))", _number, "missing_step", "The number {0} reaches every entry. Should it?", 1.9),
+    MissingStep("_np.sort(A)", _ordered, "unsorted", "{0} is not in order.", 1.6),
+    MissingStep("A[::-1]", _ordered, "order", "{0} runs in the wrong direction.", 1.5),
+    MissingStep("A[:-1]", _ordered, "slice", "{0} has one item too many, at one of its ends.", 1.7),
+    MissingStep("A[1:]", _ordered, "slice", "{0} has one item too many, at one of its ends.", 1.7),
+    MissingStep("A[0]", _ordered, "index", "{0} is a collection, where one of its items is needed.", 1.8),
+    MissingStep("A[-1]", _ordered, "index", "{0} is a collection, where one of its items is needed.", 1.8),
+    MissingStep("len(A)", _ordered, "missing_step", "{0} is a collection, where its length is needed.", 1.9),
+    MissingStep("range(A)", is_whole, "not_a_collection", "{0} is one number, where a run of numbers is needed.", 1.5),
+    MissingStep("[A]", _number, "missing_step", "{0} is a bare number, where a list is needed.", 1.9),
+    MissingStep("int(A)", _number, "not_whole", ROUNDING, 1.5),
+    MissingStep("int(_np.ceil(A))", _number, "not_whole", ROUNDING, 1.6),
+    MissingStep("round(A)", _number, "not_whole", ROUNDING, 1.6),
+    MissingStep("A.astype(int)", _array, "float_array", "{0} does not hold integers, and integers are needed.", 1.7),
+    MissingStep("A.astype(float)", _array, "integer_array", "{0} does not hold floats, and floats are needed.", 1.7),
+    MissingStep("_np.where(A == 0, 1, A)", _vector, "zero", "{0} can be 0, and that needs a rule of its own.", 1.9),
+    MissingStep("A.clone().requires_grad_()", is_tensor, "not_recorded", "{0} has not asked for gradients.", 1.6),
+    MissingStep("nn.Parameter(A)", is_tensor, "not_a_parameter", "{0} is a plain tensor, and not a parameter.", 1.6),
 ]
 TERMS = {"A + B": "a term", "A - B": "a term", "A * B": "a factor", "A / B": "a divisor", "A @ B": "a factor"}
 TERMS |= {"B @ A": "a factor", "B - A": "a term"}
 
 
-def _is_open(site: Site, facts: Facts) -> bool:
+def _is_open(site: Site, facts: RunValues) -> bool:
     """Is it an expression with a value that something could be done to?"""
     node = site.node
     if node not in facts.values or isinstance(node, ast.Constant | ast.Starred) or site.is_called:
@@ -150,7 +154,7 @@ def _is_open(site: Site, facts: Facts) -> bool:
     return isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and getattr(site.parent, "attr", "") != "shape"
 
 
-def missing_steps(site: Site, facts: Facts) -> Iterator[Edit]:
+def missing_steps(site: Site, facts: RunValues) -> Iterator[Edit]:
     if not _is_open(site, facts):
         return
     node, value = site.node, facts.value(site.node)
@@ -186,7 +190,7 @@ def _is_index(value: Any) -> bool:
     return is_whole(value) or (_vector(value) and "int" in str(value.dtype))
 
 
-def _with_term(site: Site, facts: Facts, term: str, other: Any, question: str, cost: float) -> Iterator[Edit]:
+def _with_term(site: Site, facts: RunValues, term: str, other: Any, question: str, cost: float) -> Iterator[Edit]:
     """The edits that join a term to the site's value, as far as their shapes allow."""
     node, shape = site.node, shape_of(facts.value(site.node))
     for template, what in TERMS.items():
@@ -213,8 +217,8 @@ def _never_read(site: Site) -> set[str]:
     return function.never_read  # type: ignore[attr-defined]
 
 
-def unused_variables(site: Site, facts: Facts) -> Iterator[Edit]:
-    """A variable that nothing reads is very likely the missing term."""
+def unused_variables(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Try each variable that nothing reads as a missing term."""
     if _is_open(site, facts) and is_numeric(facts.value(site.node)):
         scope = facts.in_scope(site)
         for name in sorted(_never_read(site) & scope.keys()):
@@ -223,7 +227,7 @@ def unused_variables(site: Site, facts: Facts) -> Iterator[Edit]:
                 yield from _with_term(site, facts, name, scope[name], question, 1.9)
 
 
-def missing_terms(site: Site, facts: Facts) -> Iterator[Edit]:
+def missing_terms(site: Site, facts: RunValues) -> Iterator[Edit]:
     value = facts.value(site.node)
     if not _is_open(site, facts) or not is_numeric(value) or (site.field in ("slice", "elts") and is_whole(value)):
         return

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from nnkit.checks.edits.edit import UNKNOWN, Change, Edit, Facts, Site, is_numeric, is_whole, shape_of
+from nnkit.checks.edits.edit import UNKNOWN, Change, Edit, RunValues, Site, is_numeric, is_whole, shape_of
 from nnkit.checks.edits.trees import build, called_name, changed
 
 # Functions that are taken for one another.
@@ -61,7 +61,7 @@ def _is_stored_in(name: str, site: Site) -> bool:
     return is_storing and any(getattr(node, "id", "") == name for node in ast.walk(statement))
 
 
-def variables(site: Site, facts: Facts) -> Iterator[Edit]:
+def variables(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if not isinstance(node, ast.Name) or facts.is_module(node):
         return
@@ -93,7 +93,7 @@ def variables(site: Site, facts: Facts) -> Iterator[Edit]:
 
 
 def _name_reused(site: Site, scope: dict[str, Any]) -> Iterator[Edit]:
-    """A loop's variable has the name of something that is needed after the loop."""
+    """Rename a loop's variable that has the name of something that is needed after the loop."""
     loop = next((outer for outer in site.ancestors() if isinstance(outer.node, ast.stmt)), None)
     if site.node.id in scope and loop:
         holder = loop.parent if not isinstance(loop.node, ast.For) else loop.node
@@ -104,8 +104,8 @@ def _name_reused(site: Site, scope: dict[str, Any]) -> Iterator[Edit]:
             yield Edit("name_reused", question, (site.node,), changes, 1.2)
 
 
-def exchanged_variables(site: Site, facts: Facts) -> Iterator[Edit]:
-    """Two variables are taken for each other throughout a function, or throughout one statement."""
+def exchanged_variables(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Swap two variables throughout a function, or throughout one statement."""
     node = site.node
     if isinstance(node, ast.FunctionDef):
         names = {argument.arg for argument in node.args.args}
@@ -122,8 +122,8 @@ def exchanged_variables(site: Site, facts: Facts) -> Iterator[Edit]:
             yield Edit("exchanged", "{0} and {1} have each other's roles.", (a, b), changes, 2.1)
 
 
-def fixed_numbers(site: Site, facts: Facts) -> Iterator[Edit]:
-    """A number is typed in, or a size is measured, where another variable or size belongs."""
+def fixed_numbers(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Put another variable or size where a number is typed in, or a size is measured."""
     node = site.node
     is_size = isinstance(node, ast.Attribute) and node.attr == "size"
     is_size |= isinstance(node, ast.Call) and called_name(node) == "len"
@@ -145,7 +145,7 @@ def fixed_numbers(site: Site, facts: Facts) -> Iterator[Edit]:
                 yield site.edit(build(f"{variable}.shape[{axis}]", node), name, question, 1.9, _around(site))
 
 
-def functions(site: Site, facts: Facts) -> Iterator[Edit]:
+def functions(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if not isinstance(node, ast.Attribute | ast.Name) or not isinstance(node.ctx, ast.Load):
         return
@@ -171,7 +171,7 @@ def functions(site: Site, facts: Facts) -> Iterator[Edit]:
         yield from _other_libraries(site, facts, owner)
 
 
-def _other_libraries(site: Site, facts: Facts, owner: Any) -> Iterator[Edit]:
+def _other_libraries(site: Site, facts: RunValues, owner: Any) -> Iterator[Edit]:
     node = site.node
     if getattr(owner, "__name__", "") == "numpy.random" and "rng" in facts.variables:
         question = "{0} does not draw from the generator that the function is given."
@@ -188,8 +188,8 @@ def _other_libraries(site: Site, facts: Facts, owner: Any) -> Iterator[Edit]:
         yield site.edit(build("A()", node, A=node), "not_called", "{0} is a method, and is never called.", 0.8)
 
 
-def calls_of_values(site: Site, facts: Facts) -> Iterator[Edit]:
-    """Round brackets where square ones, none or a `*` belong."""
+def calls_of_values(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Replace round brackets by square ones, by none, or by a `*`."""
     call = site.node
     if isinstance(call, ast.Call) and facts.crashed_at(call) and not callable(facts.value(call.func)):
         question = "{0} calls something that is no function."

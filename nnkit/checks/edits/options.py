@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from nnkit.checks.edits.edit import Edit, Facts, Site, is_tensor
+from nnkit.checks.edits.edit import Edit, RunValues, Site, is_tensor
 from nnkit.checks.edits.trees import build, called_name, changed, new
 
 LOW_PRECISION = "The formula is right, but {0} keeps only about seven digits, or fewer. Stay in float64."
@@ -43,7 +43,7 @@ def _with_options(call: ast.Call, options: str) -> ast.Call:
     return changed(call, keywords=[*(option for option in call.keywords if option.arg not in names), *added])
 
 
-def axes(site: Site, facts: Facts) -> Iterator[Edit]:
+def axes(site: Site, facts: RunValues) -> Iterator[Edit]:
     call = site.node
     if not isinstance(call, ast.Call):
         return
@@ -72,7 +72,7 @@ def axes(site: Site, facts: Facts) -> Iterator[Edit]:
         yield site.edit(_with_options(call, f"{keep}=True"), "axis_dropped", question, 0.9, habit="axis_dropped")
 
 
-def options(site: Site, facts: Facts) -> Iterator[Edit]:
+def options(site: Site, facts: RunValues) -> Iterator[Edit]:
     call = site.node
     if not isinstance(call, ast.Call):
         return

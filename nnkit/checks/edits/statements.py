@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import takewhile
 
-from nnkit.checks.edits.edit import LOOPS, Change, Edit, Facts, Site, is_numeric, shape_of
+from nnkit.checks.edits.edit import LOOPS, Change, Edit, RunValues, Site, is_numeric, shape_of
 from nnkit.checks.edits.trees import build, called_name, changed, new
 
 SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Break, ast.Continue, ast.Raise, ast.Assert)
@@ -31,8 +31,8 @@ def _is_movable(site: Site) -> bool:
     return isinstance(site.node, (*SIMPLE, ast.If, ast.For)) and not isinstance(site.parent, ast.Module)
 
 
-def indents(site: Site, facts: Facts) -> Iterator[Edit]:
-    """A statement is inside a loop or an `if` and belongs outside, or the reverse."""
+def indents(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Move a statement out of a loop or an `if`, or into one."""
     if not _is_movable(site) or site.above is None or site.index is None:
         return
     node, taken_out = site.node, Change(site.parent, site.field, None, _without(site))
@@ -55,7 +55,7 @@ def indents(site: Site, facts: Facts) -> Iterator[Edit]:
             yield Edit("indent", question, (node,), (taken_out, put), 1.3)
 
 
-def reorderings(site: Site, facts: Facts) -> Iterator[Edit]:
+def reorderings(site: Site, facts: RunValues) -> Iterator[Edit]:
     if not _is_work(site.node) or isinstance(site.node, ast.Return) or not _is_movable(site) or site.index is None:
         return
     rest = _without(site)
@@ -67,7 +67,7 @@ def reorderings(site: Site, facts: Facts) -> Iterator[Edit]:
             yield Edit("order_of_lines", question, (site.node,), (change,), 1.4 + 0.05 * abs(index - site.index))
 
 
-def deletions(site: Site, facts: Facts) -> Iterator[Edit]:
+def deletions(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if _is_movable(site) and (_is_work(node) or isinstance(node, ast.If)):
         question = "This step does not belong here. What does the task ask for?"
@@ -92,8 +92,8 @@ def deletions(site: Site, facts: Facts) -> Iterator[Edit]:
         )
 
 
-def lost_results(site: Site, facts: Facts) -> Iterator[Edit]:
-    """A result is computed and then dropped, printed, or never returned."""
+def lost_results(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Keep or return a result that is computed and then dropped or printed."""
     node = site.node
     if isinstance(node, ast.Expr) and _is_work(node) and facts.value(node.value) is not None:
         question = "{0} makes a new value, which is then thrown away. It changes nothing in place."
@@ -112,8 +112,8 @@ def lost_results(site: Site, facts: Facts) -> Iterator[Edit]:
             yield Edit("no_return", "The function ends here without returning anything.", (last,), (ending,), 1.2)
 
 
-def results_in_place(site: Site, facts: Facts) -> Iterator[Edit]:
-    """A method that works in place is used as if it returned its result."""
+def results_in_place(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Mend a method that works in place, and is used as if it returned its result."""
     node = site.node
     is_used_none = facts.value(node) is None and not isinstance(site.parent, ast.Expr)
     if is_used_none and isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
@@ -122,8 +122,8 @@ def results_in_place(site: Site, facts: Facts) -> Iterator[Edit]:
             yield site.edit(build("(A, B)[1]", node, A=node, B=changed_thing), "returns_none", question, 0.6)
 
 
-def missing_statements(site: Site, facts: Facts) -> Iterator[Edit]:
-    """A step that leaves no value behind is missing: clearing, or putting back."""
+def missing_statements(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Add a step that leaves no value behind, such as clearing or putting back."""
     node = site.node
     if not isinstance(node, ast.FunctionDef | ast.For):
         return

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from itertools import combinations
 
-from nnkit.checks.edits.edit import Edit, Facts, Site, is_numeric, is_tensor, shape_of
+from nnkit.checks.edits.edit import Edit, RunValues, Site, is_numeric, is_tensor, shape_of
 from nnkit.checks.edits.options import LOW_PRECISION
 from nnkit.checks.edits.trees import as_read, build, called_name, changed, new
 
@@ -44,7 +44,7 @@ AT_THE_BOUNDARY = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: a
 COMPARISONS: list[tuple[type, ...]] = [(ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq), (ast.In, ast.NotIn)]
 
 
-def operators(site: Site, facts: Facts) -> Iterator[Edit]:
+def operators(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if isinstance(node, ast.BinOp | ast.AugAssign):
         for other, name, question, cost in OPERATORS.get(type(node.op), []):
@@ -62,20 +62,20 @@ def operators(site: Site, facts: Facts) -> Iterator[Edit]:
             yield site.edit(both, "array_as_condition", "`and` and `or` do not work entry by entry, in {0}.", 1)
 
 
-def _outer_product(site: Site, facts: Facts, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
+def _outer_product(site: Site, facts: RunValues, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
     if len(shape_of(facts.value(left))) == len(shape_of(facts.value(right))) == 1:
         question = "{0} pairs the two vectors' entries off. Should every entry of one meet every entry of the other?"
         yield site.edit(build("A[:, None] * B", site.node, A=left, B=right), "kind_of_product", question, 1.5)
 
 
-def repeated_rows(site: Site, facts: Facts) -> Iterator[Edit]:
+def repeated_rows(site: Site, facts: RunValues) -> Iterator[Edit]:
     match site.node:
         case ast.BinOp(left=ast.List(elts=[row]), op=ast.Mult(), right=times) if isinstance(facts.value(row), list):
             apart = build("[A for _ in range(B)]", site.node, A=row, B=times)
             yield site.edit(apart, "not_copied", "In {0} every row is one and the same list.", 0.7)
 
 
-def comparisons(site: Site, facts: Facts) -> Iterator[Edit]:
+def comparisons(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if isinstance(node, ast.Compare):
         for i, operator in enumerate(node.ops):
@@ -110,7 +110,7 @@ def _other_numbers(number: float) -> Iterator[tuple[float, str, str, float]]:
             yield other, "number", wrong, 2.2
 
 
-def constants(site: Site, facts: Facts) -> Iterator[Edit]:
+def constants(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if not isinstance(node, ast.Constant) or _is_axis(site):
         return
@@ -140,8 +140,8 @@ def _is_axis(site: Site) -> bool:
     return any(getattr(outer.node, "arg", "") in ("axis", "dim") for outer in [*site.ancestors()][:2])
 
 
-def removals(site: Site, facts: Facts) -> Iterator[Edit]:
-    """Something that is there should not be."""
+def removals(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Remove one part of an expression."""
     node = site.node
     match node:
         case ast.UnaryOp(op=ast.USub()):
@@ -163,7 +163,7 @@ def removals(site: Site, facts: Facts) -> Iterator[Edit]:
             yield from _without_the_call(site, facts, node)
 
 
-def _without_the_call(site: Site, facts: Facts, call: ast.Call) -> Iterator[Edit]:
+def _without_the_call(site: Site, facts: RunValues, call: ast.Call) -> Iterator[Edit]:
     inner = list(call.args[:2])
     if isinstance(call.func, ast.Attribute) and not facts.is_module(call.func.value):
         inner.insert(0, call.func.value)
@@ -182,8 +182,8 @@ def _without_the_call(site: Site, facts: Facts, call: ast.Call) -> Iterator[Edit
             yield site.edit(kept, "extra_step", question, 1.7, habit=f"no {name}" if kept is inner[0] else "")
 
 
-def orders(site: Site, facts: Facts) -> Iterator[Edit]:
-    """Two things have changed places."""
+def orders(site: Site, facts: RunValues) -> Iterator[Edit]:
+    """Swap two things."""
     node = site.node
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub | ast.Div | ast.MatMult | ast.Pow | ast.Add):
         if not isinstance(node.op, ast.Add) or not is_numeric(facts.value(node)):
@@ -216,7 +216,7 @@ def orders(site: Site, facts: Facts) -> Iterator[Edit]:
                 yield site.edit(shorter, "extra_term", "{1} does not belong in {0}.", 2.4, item)
 
 
-def indices(site: Site, facts: Facts) -> Iterator[Edit]:
+def indices(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if isinstance(node, ast.Slice):
         whole = next(outer.node for outer in site.ancestors() if isinstance(outer.node, ast.Subscript))
@@ -252,7 +252,7 @@ def indices(site: Site, facts: Facts) -> Iterator[Edit]:
             yield site.edit(changed(node, args=args), "off_by_one", question, 1.2)
 
 
-def assignments(site: Site, facts: Facts) -> Iterator[Edit]:
+def assignments(site: Site, facts: RunValues) -> Iterator[Edit]:
     node = site.node
     if isinstance(node, ast.AugAssign):
         plain = build("x = A", node, A=node.value)

@@ -9,7 +9,7 @@ from nnkit.checks.alarm import Overtime, within
 from nnkit.checks.exercise import Exercise
 from nnkit.checks.explaining import program as programs
 from nnkit.checks.explaining import symptoms
-from nnkit.checks.explaining.inquiry import Inquiry
+from nnkit.checks.explaining.cause_finder import CauseFinder
 from nnkit.checks.findings import Explanation
 from nnkit.checks.observing import Record, quiet
 from nnkit.checks.watch import is_students
@@ -29,7 +29,7 @@ def explain(
         cause = symptoms.ready_made(program, record.borrowed) if program else None
     else:
         with quiet():
-            return Inquiry(exercise, seed, answer, record, part, program, seconds).explanation()
+            return CauseFinder(exercise, seed, answer, record, part, program, seconds).explanation()
     return Explanation((cause,) if cause else ())
 
 

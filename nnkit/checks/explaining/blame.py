@@ -1,4 +1,4 @@
-"""Say on which line a fault is. A wrong line is worse than none."""
+"""Choose the line to blame for a fault. A wrong line is worse than none."""
 
 import ast
 from collections import defaultdict
@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from nnkit.checks.edits.edit import Edit
 from nnkit.checks.explaining.milestones import Statements, written
 from nnkit.checks.explaining.program import names_in, place_of
-from nnkit.checks.explaining.search import Lead
+from nnkit.checks.explaining.search import PromisingEdit
 from nnkit.checks.findings import Place
 
 ABOUT_THE_RESULT = ("spare_axis", "lost_axis", "wrong_order", "no_return")
@@ -15,16 +15,16 @@ LEAST_VOTES = 0.22  # what one fairly likely edit gives
 
 
 def for_edit(edit: Edit, statements: Statements) -> Place:
-    """The edit's line. But a variable that needs something done to it, or is better left out, was made wrongly."""
+    """Blame the edit's line or, if the edit repairs or drops a variable, the line that made that variable."""
     subject = edit.subjects[0]
-    making = _last_making(subject, statements) if isinstance(subject, ast.Name) else None
+    making = _last_assignment(subject, statements) if isinstance(subject, ast.Name) else None
     if making and edit.wraps and edit.name != "not_copied" and (making in statements.doubtful or edit.places > 1):
         return place_of(making)
     is_bypassed = making in statements.doubtful and getattr(edit.changes[0].new, "id", None) in _read_by(making)
     return place_of(making if making and is_bypassed else subject)
 
 
-def _last_making(name: ast.Name, statements: Statements) -> ast.stmt | None:
+def _last_assignment(name: ast.Name, statements: Statements) -> ast.stmt | None:
     """The nearest statement above that sets or fills a variable."""
     function = place_of(name).function
     above = [each for each in statements.ran if each.lineno < name.lineno and place_of(each).function == function]
@@ -36,17 +36,17 @@ def _read_by(statement: ast.stmt | None) -> set[str]:
 
 
 def only_doubtful(statements: Statements) -> Place | None:
-    """If just one statement computes anything that is not known to be right, the fault is there."""
+    """Blame the one statement that computes anything not known to be right, if there is just one."""
     return place_of(statements.doubtful[0]) if len(statements.doubtful) == 1 else None
 
 
-def is_no_coincidence(lead: Lead, cases_mended: int) -> bool:
+def is_no_coincidence(lead: PromisingEdit, cases_mended: int) -> bool:
     """Has an edit mended several whole cases, or one of several results?"""
     return cases_mended >= 4 or (not lead.outcome.right and bool(lead.outcome.right_parts) and lead.edit.cost <= 1.5)
 
 
-def for_known_mistake(name: str, leads: list[Lead], statements: Statements) -> Place | None:
-    """Known mistakes have one fault each, so an edit that turns one into another is made near that fault.
+def for_known_mistake(name: str, leads: list[PromisingEdit], statements: Statements) -> Place | None:
+    """Find a known mistake's line, from an edit that turns it into another known mistake.
 
     That alone is right only half the time. It is believed where it is also the first line not known to be right.
     """

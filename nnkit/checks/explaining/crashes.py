@@ -158,7 +158,7 @@ def _unknown_name(name: str, message: str, trace: Trace) -> str:
 
 
 def in_place_result(trace: Trace) -> Cause | None:
-    """A call that returned None, whose result was then used as if it were the work that the call had done."""
+    """Find a call that returned None, whose result was then used as if it were the call's work."""
     statements = [node for node in trace.reached if isinstance(node, ast.Expr)]
     alone = {statement.value for statement in statements}
     for step in trace.steps:

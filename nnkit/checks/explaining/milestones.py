@@ -30,7 +30,7 @@ WEIGHTS = 2 + np.cos(np.arange(MOST_ENTRIES))  # each entry counts differently, 
 
 
 def _is_row(item: Any) -> bool:
-    """NumPy never finishes with a list that holds itself, so only shallow ones are handed to it."""
+    """Is it a shallow list? NumPy never finishes with a list that holds itself."""
     return all(isinstance(each, float | np.ndarray) for each in (item if isinstance(item, list) else [item]))
 
 
@@ -47,7 +47,7 @@ def _numbers(value: Any) -> Array | None:
 
 
 def fingerprint(value: Any) -> Fingerprint | None:
-    """Equal for two equal arrays. None for what is too plain to tell by, such as all zeros or all ones."""
+    """Hash an array. Returns None for one that is too plain to tell by, such as all zeros or all ones."""
     array = _numbers(value)
     if array is None:
         return None
@@ -62,7 +62,7 @@ def fingerprints(values: Iterable[Any]) -> set[Fingerprint]:
 
 
 def _pieces(values: Iterable[Any]) -> Iterator[Array]:
-    """An answer with loops meets the reference's arrays a row, a column or an entry at a time."""
+    """Split an array into the rows, columns and entries that an answer with loops would meet."""
     distinct = {fingerprint(value): _numbers(value) for value in values}
     for array in distinct.values():
         if array is not None and array.size <= 100:
@@ -71,7 +71,7 @@ def _pieces(values: Iterable[Any]) -> Iterator[Array]:
 
 
 def is_ours(filename: str) -> bool:
-    """The exercises and the mathematics have values worth comparing with. Checking arguments does not."""
+    """Is this a file of the exercises or the mathematics, whose values are worth comparing with?"""
     path = Path(filename)
     return PACKAGE / "exercises" in path.parents or (path.parent == PACKAGE and path.stem != "inputs")
 
@@ -98,7 +98,7 @@ class Milestones:
 
     @staticmethod
     def passed_by(program: programs.Program | None, example: Example, seconds: float) -> "Milestones":
-        """Without the reference's program, only its result is known."""
+        """Record the values in the reference's run. Without its program, only its result is known."""
         values = [step.value for step in trace(program, example, seconds).steps] if program else []
         values += leaves(example.expected)
         arguments = leaves(plain(list(example.case.values())))

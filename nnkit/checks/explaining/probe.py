@@ -21,7 +21,7 @@ LEAST_SECONDS = 0.015  # for one run, before it is taken for an endless loop
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProbeResult:
     """What one version did.
 
     - `key`: equal for versions that did the same.
@@ -64,7 +64,7 @@ def _fresh(value: Any) -> Any:
 
 
 def in_one_call(example: Example) -> Example:
-    """Most right answers that draw random numbers draw the reference's, so one call is a quick first test."""
+    """Reduce a random exercise to one call, as a quick first test. Most right answers draw as the reference does."""
     if not example.exercise.random:
         return example
     return Example(replace(example.exercise, random=False, observe=call, judge=None), example.part, example.case)
@@ -79,14 +79,14 @@ class Probe:
         self._quick = in_one_call(example)
         self._right = _Flat.of(self._quick.expected)
         self._known = self._known_results()
-        self._judged: dict[Hashable, Outcome] = {}
+        self._judged: dict[Hashable, ProbeResult] = {}
         self.milestones = Milestones.of(self._quick, self.seconds)
         started = time.perf_counter()
         self.outcome()
         self.seconds = LEAST_SECONDS + 3 * (time.perf_counter() - started)
 
     def _known_results(self) -> dict[Hashable, Array]:
-        """By form, a row for each. A result that is constant, or just an argument, comes about in too many ways."""
+        """Stack the known mistakes' results by form, leaving out those that are constant or just an argument."""
         rows = defaultdict(list)
         arguments = [_Flat.of(plain(value)).numbers.tobytes() for value in self.example.case.values()]
         for mistake in self.example.exercise.mistakes:
@@ -102,7 +102,7 @@ class Probe:
     def _run(self) -> Plain:
         return plain(self._quick.exercise.observe(self.program.answer(), *map(_fresh, self.example.case.values())))
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ProbeResult:
         """What the program does, as its trees now stand."""
         try:
             value = conform(within(self.seconds, self._run), self._quick.expected)
@@ -118,27 +118,31 @@ class Probe:
         """How many of the reference's values the last run left in its variables."""
         return len(self.milestones.right & fingerprints(self.program.variables.values()))
 
-    def _crash(self, error: BaseException) -> Outcome:
-        """A crash further down is nearer to right."""
+    def _crash(self, error: BaseException) -> ProbeResult:
+        """Score a crash by how far execution got."""
         line, step = 0, error.__traceback__
         while step and not line:
             line = step.tb_lineno if step.tb_frame.f_code.co_filename == FILENAME else 0
             step = step.tb_next
-        return Outcome(
+        return ProbeResult(
             (type(error).__name__, line, str(error)[:12]), closeness=len(self.program.variables) / 100 + line / 1000
         )
 
-    def _judge(self, key: Hashable, value: Plain, flat: _Flat) -> Outcome:
+    def _judge(self, key: Hashable, value: Plain, flat: _Flat) -> ProbeResult:
         known = flat.form in self._known and bool(_agree(flat.numbers, self._known[flat.form]).all(axis=1).any())
         right = bool(self._quick.exercise.judge) and self._quick.fault_in(value) is None
         closeness = 1.0 + 2 * self.milestones_reached()
         if flat.form != self._right.form:
-            return Outcome(key, right, known, closeness)
+            return ProbeResult(key, right, known, closeness)
         agree = _agree(flat.numbers, self._right.numbers)
-        telling = agree[self._right.numbers != 0]  # zeros are right by chance too easily
-        closeness += 1 + 4 * float(telling.sum()) / max(telling.size, 1) + 3 * self._is_multiple(flat.numbers)
+        case_for_edits = agree[self._right.numbers != 0]  # zeros are right by chance too easily
+        closeness += (
+            1 + 4 * float(case_for_edits.sum()) / max(case_for_edits.size, 1) + 3 * self._is_multiple(flat.numbers)
+        )
         right |= not self._quick.exercise.judge and bool(agree.all())
-        return Outcome(key, right, known, closeness, self._right_parts(agree) if telling.any() else frozenset())
+        return ProbeResult(
+            key, right, known, closeness, self._right_parts(agree) if case_for_edits.any() else frozenset()
+        )
 
     def _right_parts(self, agree: Array) -> frozenset[int]:
         sizes = [int(np.prod(shape)) for shape in self._right.form if isinstance(shape, tuple)]

@@ -173,7 +173,7 @@ def _definition(thing: object, name: str) -> Definition | None:
 
 
 def _is_lambda_of(code: CodeType, node: ast.Lambda) -> bool:
-    """A line may hold several lambdas. The right one's body is exactly what the code's instructions span."""
+    """Did this code come from this lambda? Its instructions then span exactly the lambda's body."""
     body = node.body
     span = (body.lineno, body.end_lineno, body.col_offset, body.end_col_offset)
     return node.lineno == code.co_firstlineno and span in set(code.co_positions())

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from nnkit.checks.edits import ROUNDS, edits_of
-from nnkit.checks.edits.edit import Edit, Facts
+from nnkit.checks.edits.edit import Edit, RunValues
 from nnkit.checks.explaining.milestones import sort_statements
-from nnkit.checks.explaining.probe import Outcome, Probe
+from nnkit.checks.explaining.probe import Probe, ProbeResult
 from nnkit.checks.explaining.program import Program
 from nnkit.checks.explaining.tracing import trace
 from nnkit.checks.observing import observe_case
@@ -37,8 +37,8 @@ class Version:
 
     edits: tuple[Edit, ...]
     probe: Probe
-    outcome: Outcome
-    facts: Facts | None = None
+    outcome: ProbeResult
+    facts: RunValues | None = None
     most_cost: float = math.inf  # of the edits together
     surcharges: dict[int, float] = field(default_factory=dict)  # by line
     loop_lines: set[int] = field(default_factory=set)
@@ -49,11 +49,11 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Lead:
+class PromisingEdit:
     """A single edit that did not mend the answer, but made it give a known mistake's result, or more that is right."""
 
     edit: Edit
-    outcome: Outcome
+    outcome: ProbeResult
     is_progress: bool
     is_nearer: bool
 
@@ -92,7 +92,7 @@ def _lines(statement: ast.stmt) -> range:
 
 
 class Search:
-    """`examples` are the cases that a repair must pass. The answer fails the first.
+    """The search for edits that repair an answer. A repair must pass all `examples`; the answer fails the first.
 
     After `run`, `repair` holds the likeliest edits that mend the answer, if any were found.
     """
@@ -100,7 +100,7 @@ class Search:
     def __init__(self, program: Program, examples: list[Example], deadline: float) -> None:
         self.program, self.examples, self.deadline = program, examples, deadline
         self.repair: tuple[Edit, ...] = ()
-        self.leads: list[Lead] = []
+        self.leads: list[PromisingEdit] = []
         self._repair_cost = math.inf
         self._probes: dict[Example, Probe] = {}
         self._seen: set[tuple[Example, Hashable]] = set()
@@ -132,7 +132,7 @@ class Search:
         """A round's edits, the likeliest first. Of two that are alike, the earlier is where the fault began."""
         if version.facts is None:
             run = trace(self.program, version.probe.example, CASE_SECONDS)
-            version.facts = Facts(run.last, run.reached, run.variables, self.program.namespace, run.failing)
+            version.facts = RunValues(run.last, run.reached, run.variables, self.program.namespace, run.failing)
             statements = sort_statements(run, version.probe.milestones)
             version.loop_lines = {each.lineno for each in statements.ran if isinstance(each, ast.For)}
             for statement in run.reached:
@@ -174,14 +174,14 @@ class Search:
                 return example
         return None
 
-    def _follow_up(self, root: Version, edit: Edit, outcome: Outcome, failing: Example) -> None:
+    def _follow_up(self, root: Version, edit: Edit, outcome: ProbeResult, failing: Example) -> None:
         """Plan a second edit, sooner the more that the first has gained."""
         before, probe = root.outcome, root.probe
         if outcome.key == before.key and failing is probe.example:
             return
         is_progress = outcome.right or outcome.right_parts > before.right_parts
         if is_progress or outcome.known:
-            self.leads.append(Lead(edit, outcome, is_progress, outcome.closeness > before.closeness))
+            self.leads.append(PromisingEdit(edit, outcome, is_progress, outcome.closeness > before.closeness))
         gain = outcome.closeness - before.closeness
         if failing is not probe.example:  # it has mended this case, and another is left
             gain = 3 if before.right else 8

@@ -26,7 +26,7 @@ def _entries(value: Any) -> Any:
 
 
 def not_finite(trial: Trial, run: Trace) -> Cause | None:
-    """Where a NaN or an infinity in the result was born."""
+    """Find where a NaN or an infinity in the result first arose."""
     results = [leaf for leaf in leaves(trial.value) if isinstance(leaf, np.ndarray)]
     if all(np.isfinite(result).all() for result in results):
         return None
@@ -47,7 +47,7 @@ def not_finite(trial: Trial, run: Trace) -> Cause | None:
 
 
 def lost_digits(trials: list[Trial], run: Trace | None) -> Cause | None:
-    """Every result is nearly right. That is a true cause only with something in the code that loses digits."""
+    """Blame lost precision, if every result is nearly right and something in the code loses digits."""
     if trials[0].example.exercise.judged_alone or any(gap(trial) > NEARLY for trial in trials):
         return None
     lead = "The formula is right, but the later digits are not"
@@ -73,7 +73,7 @@ def matters(example: Example, name: str) -> bool:
 
 
 def unused_arguments(program: Program, trials: list[Trial]) -> Iterator[Cause]:
-    """An argument that the result must depend on, and that the code never mentions."""
+    """Find an argument that the result must depend on, and that the code never mentions."""
     function = program.definitions[-1].statement
     if isinstance(function, ast.FunctionDef):
         read = names_in(function)
@@ -84,7 +84,7 @@ def unused_arguments(program: Program, trials: list[Trial]) -> Iterator[Cause]:
 
 
 def never_returns(program: Program, trial: Trial, run: Trace) -> Cause | None:
-    """A result is wanted, and the function runs off its end."""
+    """Detect a function that runs off its end, though a result is wanted."""
     function = program.definitions[-1].statement
     if not isinstance(function, ast.FunctionDef) or trial.value is not None or trial.example.expected is None:
         return None
@@ -98,7 +98,7 @@ def never_returns(program: Program, trial: Trial, run: Trace) -> Cause | None:
 
 
 def set_outside(program: Program, seen: Observation) -> Cause | None:
-    """A variable that is given its first value in the notebook, and is then assigned to inside the function."""
+    """Find a variable that gets its first value in the notebook, and is then assigned to inside the function."""
     if seen.error == "UnboundLocalError" and "'" in seen.message:
         name = seen.message.split("'")[1]
         if name in program.originals:
@@ -111,7 +111,7 @@ def set_outside(program: Program, seen: Observation) -> Cause | None:
 
 
 def overwriting(statement: ast.AST, argument: str) -> str:
-    """What to say when the only fault is that a statement changes an argument."""
+    """Word the cause when the only fault is that a statement changes an argument."""
     text = f"The result is right, but {quote(statement)} works in place, and changes the caller's `{argument}`."
     if not any(getattr(node, "id", None) == argument for node in ast.walk(statement)):
         return f"{text} Another name for an array, or for a part of one, is not a copy."
@@ -119,7 +119,7 @@ def overwriting(statement: ast.AST, argument: str) -> str:
 
 
 def notebook_array(program: Program, names: tuple[str, ...]) -> Cause | None:
-    """An array that is read from the notebook, so that the check's inputs never reach it."""
+    """Find an array that is read from the notebook, so that the check's inputs never reach it."""
     for node in ast.walk(program.module):
         if isinstance(node, ast.Name) and node.id in names:
             text = f"`{node.id}` is an array left in the notebook, and not one of the function's arguments."
@@ -128,7 +128,7 @@ def notebook_array(program: Program, names: tuple[str, ...]) -> Cause | None:
 
 
 def endless(seen: Observation, program: Program | None) -> Cause:
-    """The loop that was running when an answer was stopped."""
+    """Find the loop that was running when an answer was stopped."""
     running = seen.lines[-1] if seen.lines else None
     loops = [node for node in ast.walk(program.module) if isinstance(node, ast.While)] if program else []
     for place in reversed(seen.lines):
@@ -147,7 +147,7 @@ def _holds(loop: ast.While, place: Place) -> bool:
 
 
 def stub_left_in(program: Program) -> Cause | None:
-    """Code has been written, but the stub's `raise` still runs."""
+    """Detect that the stub's `raise` still runs, though code has been written."""
     function = program.definitions[-1].statement
     body = [
         each for each in getattr(function, "body", []) if not isinstance(getattr(each, "value", None), ast.Constant)
@@ -160,7 +160,7 @@ def stub_left_in(program: Program) -> Cause | None:
 
 
 def ready_made(program: Program, borrowed: str) -> Cause | None:
-    """The line that names a ready-made version."""
+    """Find the line that names a ready-made version."""
     wanted = borrowed.rpartition(".")[2]
     for node in ast.walk(program.module):
         if wanted in (getattr(node, "attr", None), getattr(node, "id", None)):

@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 
 from nnkit.checks.alarm import Overtime, within
-from nnkit.checks.edits.trees import build
 from nnkit.checks.explaining.program import Program
 from nnkit.checks.observing import changed_argument
+from nnkit.checks.tracer import TRACER, Tracer
 from nnkit.checks.trial import Example
 
 MOST_STEPS = 3000  # values kept in order; after that only each expression's last is
-LEFT_WHOLE = (ast.JoinedStr, ast.pattern, ast.arg)
 
 
 @dataclass(frozen=True)
-class Step:
+class Evaluation:
     """One expression, and the value that it had."""
 
     node: ast.AST
@@ -38,7 +37,7 @@ class Trace:
     - `variables`: the functions' local variables when they ended.
     """
 
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Evaluation] = field(default_factory=list)
     last: dict[ast.AST, Any] = field(default_factory=dict)
     reached: dict[ast.AST, int] = field(default_factory=lambda: defaultdict(int))
     error: BaseException | None = None
@@ -48,7 +47,7 @@ class Trace:
 
 
 def _snapshot(value: Any) -> Any:
-    """An array or a list may be changed in place later on."""
+    """Copy an array or a list, since it may be changed in place later on."""
     if isinstance(value, np.ndarray) and value.size < 10_000:
         return value.copy()
     if type(value) is list and len(value) < 1000:
@@ -56,69 +55,47 @@ def _snapshot(value: Any) -> Any:
     return value
 
 
-class _Recorder:
-    """Makes a copy of a tree in which every expression and statement reports here."""
+class _Recorder(Tracer):
+    """Records each expression's value, and which statement first changes an argument."""
 
     def __init__(self, example: Example, watch_arguments: bool) -> None:
+        super().__init__()
         self.trace = Trace()
-        self.nodes: list[ast.AST] = []
         self.unfinished: list[ast.AST] = []
-        self.statement: ast.AST | None = None
-        self.before = example.exercise.visible(example.case)
-        self.arguments = deepcopy(self.before)
+        self.running: ast.AST | None = None
+        self.given = example.exercise.visible(example.case)
+        self.arguments = deepcopy(self.given)
         self.watch_arguments = watch_arguments
 
-    def begin(self, number: int) -> int:
-        node = self.nodes[number]
-        self.trace.reached[node] += 1
-        self.unfinished.append(node)
-        if isinstance(node, ast.stmt):
-            self.look_at_arguments()
-            self.statement = node
-        return number
+    def before(self, number: int) -> None:
+        self.begin(number)
+        self.look_at_arguments()
+        self.running = self.nodes[number]
 
-    def finish(self, number: int, value: Any) -> Any:
+    def begin(self, number: int) -> None:
+        self.trace.reached[self.nodes[number]] += 1
+        self.unfinished.append(self.nodes[number])
+
+    def end(self, number: int, begun: None, value: Any) -> Any:
         node = self.nodes[number]
         while self.unfinished and self.unfinished.pop() is not node:  # the statements of functions that it called
             pass
         self.trace.last[node] = kept = _snapshot(value)
         if len(self.trace.steps) < MOST_STEPS:
-            self.trace.steps.append(Step(node, kept))
+            self.trace.steps.append(Evaluation(node, kept))
         return value
 
     def look_at_arguments(self) -> None:
-        if self.watch_arguments and self.trace.changing is None and changed_argument(self.before, self.arguments):
-            self.trace.changing = self.statement
+        if self.watch_arguments and self.trace.changing is None and changed_argument(self.given, self.arguments):
+            self.trace.changing = self.running
 
-    def _number(self, node: ast.AST) -> ast.Constant:
-        self.nodes.append(node)
-        return ast.copy_location(ast.Constant(len(self.nodes) - 1), node)
-
-    def reporting(self, node: Any) -> Any:
-        """The copy of a node, of a list of nodes, or of any other field's value."""
-        if isinstance(node, list):
-            copies = []
-            for item in node:
-                if isinstance(item, ast.stmt):
-                    copies += self._announcing(item)
-                copies.append(self.reporting(item))
-            return copies
-        if not isinstance(node, ast.AST) or isinstance(node, LEFT_WHOLE) or not node._fields:
-            return node
-        twin = type(node)(**{name: self.reporting(value) for name, value in ast.iter_fields(node)})
-        ast.copy_location(twin, node)
-        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        if isinstance(node, ast.expr) and is_read and not isinstance(node, ast.Starred | ast.Slice):
-            return build("_finish(_begin(N), A)", node, N=self._number(node), A=twin)
-        return twin
-
-    def _announcing(self, statement: ast.stmt) -> list[ast.stmt]:
-        """What goes before a statement. The old value in `x += 1` is read by no expression, so it is read here."""
-        calls = [build("_begin(N)", statement, N=self._number(statement))]
-        if isinstance(statement, ast.AugAssign) and isinstance(statement.target, ast.Name):
-            old = ast.copy_location(ast.Name(statement.target.id, ast.Load()), statement)
-            calls.append(build("_finish(_begin(N), A)", statement, N=self._number(statement.target), A=old))
-        return [ast.copy_location(ast.Expr(call), statement) for call in calls]
+    def statement(self, node: ast.stmt, number: int) -> list[ast.stmt]:
+        """Also report the old value in `x += 1`, which no expression reads."""
+        statements = super().statement(node, number)
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            old = self.expression(node.target, ast.Name(node.target.id, ast.Load()))
+            statements.insert(1, ast.copy_location(ast.Expr(old), node))
+        return statements
 
 
 class _OneCall(BaseException):
@@ -128,10 +105,10 @@ class _OneCall(BaseException):
 def trace(program: Program, example: Example, seconds: float, *, watch_arguments: bool = False) -> Trace:
     """Follow the program through one case. An answer that draws random numbers is followed through one call."""
     recorder = _Recorder(example, watch_arguments)
-    program.namespace |= {"_begin": recorder.begin, "_finish": recorder.finish}
+    program.namespace[TRACER] = recorder
 
     def run() -> None:
-        answer = program.answer(recorder.reporting(program.module))
+        answer = program.answer(recorder.instrument(program.module))
 
         def followed(*arguments: Any) -> Any:
             result = answer(*arguments)

@@ -1,4 +1,4 @@
-"""The lines by which a standalone notebook carries nnkit with it.
+"""Embed nnkit in a standalone notebook's set-up cell, and find or remove it there.
 
 They are known by their text, since Colab rewrites ids and metadata. Every reader of cells takes them out, so no command
 runs a student's copy of the package, or takes it for something that the student typed.

@@ -24,7 +24,7 @@ def places(course: list[Cell], submitted: list[Cell]) -> list[int | None]:
 
 
 def _by_id_or_text(course: list[Cell], submitted: list[Cell]) -> list[int | None]:
-    """An id is the surest sign. Without one, a cell is known by a text that only one of the course's cells has."""
+    """Match cells by their ids or, failing that, by a text that only one of the course's cells has."""
     by_id: dict[str, int] = {}
     for place, model in enumerate(course):
         by_id |= {name: place for name in (model.id, model.grade_id) if name}
@@ -57,7 +57,7 @@ def _by_most_lines(course: list[Cell], submitted: list[Cell], found: list[int | 
 
 
 def _answer_without_id(course: list[Cell], unanswered: list[int], cell: Cell, above: int | None) -> int | None:
-    """An answer that has lost its id is known by the function that it defines, or else by the cell above it."""
+    """Match an answer that has lost its id by the function that it defines, or else by the cell above it."""
     candidates = [place for place in unanswered if course[place].code == cell.code]
     for place in candidates:
         if cell.defines & course[place].defines:

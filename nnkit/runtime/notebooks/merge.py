@@ -77,7 +77,7 @@ def merge(course: list[Cell], submitted: list[Cell]) -> Merged:
 
 
 def renewed(course: list[Cell], submitted: list[Cell]) -> Merged:
-    """The same for the student to go on with: experiments and blank answers are new, and their own cells stay put."""
+    """Merge for the student to go on with: experiments and blank answers are new, and their own cells stay put."""
     return _Merger(course, submitted, renew=True).merged()
 
 
@@ -113,7 +113,7 @@ class _Merger:
         return Merged(entries, list(dict.fromkeys(self.notes)), absent)
 
     def _add(self, cell: Cell) -> None:
-        """Its metadata is dropped, so a student cannot bring a graded cell of their own."""
+        """Add a cell of the student's own. Its metadata is dropped, so nobody can bring a graded cell of their own."""
         if cell.source.strip():
             own = Cell(cell.source, cell.code, outputs=cell.outputs, attachments=cell.attachments, raw=cell.raw)
             self.added[self.last_place].append(Entry(own))
@@ -127,7 +127,7 @@ class _Merger:
             self.added[self.last_place].append(entry)
 
     def _take_stray(self, cell: Cell) -> None:
-        """A cell that the course lacks: the student's own, their copy of some code, or one from another release."""
+        """Take a cell that the course lacks: the student's own, their copy of some code, or another release's."""
         is_copy = cell.code and cell.given in self.originals
         if not cell.given or is_copy:
             self._add(cell)
@@ -138,7 +138,7 @@ class _Merger:
             self._add_typed_part(cell, None, locked=bool(cell.grade_id))
 
     def _take_given(self, cell: Cell, place: int) -> None:
-        """The student's version of a text, an experiment, a test or another locked cell."""
+        """Take the student's version of a text, an experiment, a test or another locked cell."""
         model = self.course[place]
         is_experiment = model.editable and cell.code
         if is_experiment and place in self.versions:
@@ -167,7 +167,7 @@ class _Merger:
             self._take_repeat(earlier.cell, theirs, place)
 
     def _take_repeat(self, first: Cell, second: Cell, place: int) -> None:
-        """Copying a cell copies its id. Both copies of code are kept, and both copies of a written answer are shown."""
+        """Take a second cell with an answer's id. Both copies of code are kept, and both of a text are shown."""
         model = self.course[place]
         self.notes.append(Note(NoteCode.ANSWERED_TWICE, {"cell": model.grade_id}))
         if model.code:

@@ -20,7 +20,7 @@ def cells_of(notebook: Notebook) -> list[Cell]:
 
 
 def _from_parcel(content: bytes) -> str:
-    """A standalone worksheet that has lost its metadata still has a blank copy in its set-up cell."""
+    """Recover the blank worksheet from a standalone one's set-up cell, for when its metadata is lost."""
     parcel = parcel_in(content)
     return json.dumps(carrying(json.loads(parcel.worksheet), parcel)) if parcel else ""
 
@@ -63,7 +63,7 @@ def original(path: Path, cells: list[Cell]) -> Notebook | None:
 
 
 def _is_lecture(cells: list[Cell], worksheet: list[Cell]) -> bool:
-    """A lecture defines some of the same functions. A worksheet that has lost its metadata has half of them."""
+    """Is it a lecture? A worksheet that has lost its metadata still defines half of the answers' functions."""
     names = {cell.grade_id for cell in worksheet if cell.answer}
     return not any(cell.grade_id for cell in cells) and 2 * likeness(cells, names) < len(names)
 

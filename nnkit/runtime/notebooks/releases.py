@@ -1,4 +1,4 @@
-"""Know the cells of nnkit's worksheets, whichever release a student got them from.
+"""Recognise the cells of nnkit's worksheets, whichever release a student got them from.
 
 A cell that was built after the first release carries its own fingerprints. Those of the first release are in past/,
 where `python -m tools.past` put them.

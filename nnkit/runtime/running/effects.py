@@ -1,13 +1,12 @@
 """What each statement of a cell does with the notebook's names, as far as can be told without running it."""
 
 import ast
-import symtable
-import warnings
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 
+from nnkit.checks.names import global_names_in
 from nnkit.runtime.notebooks.statements import MAGIC, statements
 
 TRANSPARENT_MAGICS = ("%%time", "%%capture", "%%prun")  # their cell runs as any other does
@@ -54,7 +53,7 @@ def effects_in(source: str) -> tuple[Effects, ...]:
             for node in nodes:
                 text = statement.source if len(nodes) == 1 else ast.unparse(node)
                 found.append(_effects(node, text, statement.lines))
-        except (SyntaxError, RecursionError):
+        except RecursionError:
             return ()
     return tuple(found)
 
@@ -70,15 +69,9 @@ def _one_import_each(node: ast.stmt) -> Iterator[ast.stmt]:
 
 
 def _effects(node: ast.stmt, source: str, lines: range) -> Effects:
-    with warnings.catch_warnings(action="ignore"):
-        table = symtable.symtable(ast.unparse(node), "cell", "exec")
-    reads = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_referenced()}
-    binds = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_assigned() or symbol.is_imported()}
-    alters, calls_on = set[str](), set[str]()
-    for symbol in _globals_within(table):
-        reads.add(symbol.get_name())
-        if symbol.is_assigned():
-            alters.add(symbol.get_name())
+    names = global_names_in(ast.Module([node], []))
+    reads, binds = set(names.read) | names.assigned_within, set(names.assigned)
+    alters, calls_on = set(names.assigned_within), set[str]()
 
     now = list(_run_now(node))
     for inner in now:
@@ -88,8 +81,6 @@ def _effects(node: ast.stmt, source: str, lines: range) -> Effects:
             case ast.Name(name, ast.Del()):
                 alters.add(name)
                 binds.discard(name)
-            case ast.AugAssign(ast.Name(name)):
-                reads.add(name)
             case ast.For(target):
                 reads -= {name.id for name in ast.walk(target) if isinstance(name, ast.Name)}
             case ast.Expr(ast.Call(ast.Attribute() as method)):
@@ -109,12 +100,6 @@ def _effects(node: ast.stmt, source: str, lines: range) -> Effects:
         defines=isinstance(node, DEFINITIONS) or isinstance(getattr(node, "value", None), ast.Lambda),
         opaque=imports_all or bool(reads & {MAGIC, "get_ipython", "exec", "globals"}),
     )
-
-
-def _globals_within(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
-    for child in table.get_children():
-        yield from (symbol for symbol in child.get_symbols() if symbol.is_global())
-        yield from _globals_within(child)
 
 
 def _run_now(node: ast.AST) -> Iterator[ast.AST]:

@@ -10,6 +10,7 @@ import importlib
 import json
 import numbers
 import os
+import pkgutil
 import signal
 import socket
 import sys
@@ -82,6 +83,16 @@ def _meet(request: wire.Request, shell: InteractiveShell) -> wire.Reply:
             return _observe(request, shell)
         case wire.Explain():
             return _explain(request, shell)
+        case wire.Call():
+            return _call(request)
+
+
+def _call(request: wire.Call) -> wire.Reply:
+    try:
+        with quiet():
+            return wire.Returned(pkgutil.resolve_name(request.function)(*request.arguments))
+    except (Exception, SystemExit) as error:
+        return _failed(error)
 
 
 def _run(request: wire.RunCell, shell: InteractiveShell) -> wire.Reply:

@@ -69,6 +69,21 @@ class Examine:
 
 
 @dataclass(frozen=True)
+class Call:
+    """Call one of nnkit's functions, named as "module:function". Its arguments and its result are JSON values."""
+
+    function: str
+    arguments: list[Json]
+
+
+@dataclass(frozen=True)
+class Returned:
+    """The result of a `Call`."""
+
+    value: Json
+
+
+@dataclass(frozen=True)
 class Ready:
     """The process is confined, but for the guards that are `off`. No code of a student's has run yet.
 
@@ -137,8 +152,8 @@ class Unable:
     error: str
 
 
-Request = RunCell | Observe | Explain | Examine
-Reply = Ready | Done | Failed | Observed | Explained | Examined | Unable
+Request = RunCell | Observe | Explain | Examine | Call
+Reply = Ready | Done | Failed | Observed | Explained | Examined | Unable | Returned
 _REQUESTS = {kind.__name__: kind for kind in get_args(Request)}
 _REPLIES = {kind.__name__: kind for kind in get_args(Reply)}
 

@@ -2,39 +2,23 @@
 
 import dis
 import inspect
-import symtable
-from collections.abc import Iterator
 from types import CodeType
 from typing import Any
+
+from nnkit.checks.names import global_names, global_names_in
 
 Namespace = dict[str, Any]
 
 
 def given_by(source: str) -> set[str]:
     """The names that a cell assigns, defines or imports at its top level."""
-    try:
-        symbols = symtable.symtable(source, "cell", "exec").get_symbols()
-    except (SyntaxError, ValueError):
-        return set()
-    return {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
+    return set(global_names_in(source).assigned)
 
 
 def needed_by(source: str) -> list[str]:
     """The names that a cell reads and does not itself give."""
-    try:
-        code = compile(source, "cell", "exec")
-    except (SyntaxError, ValueError):
-        return []
-    given = given_by(source)
-    return [name for name in dict.fromkeys(_read_by(code)) if name not in given]
-
-
-def _read_by(code: CodeType) -> Iterator[str]:
-    for step in dis.get_instructions(code):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            yield step.argval
-        elif isinstance(step.argval, CodeType):
-            yield from _read_by(step.argval)
+    names = global_names_in(source)
+    return [name for name in names.read if name not in names.assigned]
 
 
 def _notebooks_code(value: object, namespace: Namespace) -> list[CodeType]:
@@ -49,7 +33,7 @@ def reached_from(names: list[str], namespace: Namespace) -> list[str]:
     reached = list(names)
     for name in reached:  # the list grows while it is walked
         for code in _notebooks_code(namespace.get(name), namespace):
-            reached += [read for read in dict.fromkeys(_read_by(code)) if read not in reached]
+            reached += [read for read in global_names(code).read if read not in reached]
     return reached
 
 

@@ -31,7 +31,7 @@ UNFINISHED = {
 
 
 def scripts(chapter: str, *, needs_torch: bool) -> dict[str, str]:
-    """Each script by its name. There is a result from the start, so that a run that dies still explains itself."""
+    """Write each script, by its name. A result is saved from the start, so a run that dies still explains itself."""
     run = (
         f"echo {shlex.quote(json.dumps(UNFINISHED))} > results/results.json\n"
         f'PYTHONPATH="$PWD/source" venv/bin/python -m nnkit.teach.autograder.gradescope "$PWD" {shlex.quote(chapter)}\n'

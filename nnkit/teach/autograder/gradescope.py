@@ -24,7 +24,7 @@ from nnkit.teach.handouts.course_check import with_sealed_exercises
 
 
 def pack(root: Path, chapter: str, output: Path) -> float:
-    """The zip holds nnkit itself and the assignment's source, solutions included. Returns the automatic points."""
+    """Write the zip, with nnkit and the assignment's source, solutions included. Returns the automatic points."""
     assignment = with_sealed_exercises(root, chapter)
     root = assignment.root
     ours = [path for path in visible_files(PACKAGE) if "built" not in path.relative_to(PACKAGE).parts]
@@ -50,7 +50,7 @@ def pack(root: Path, chapter: str, output: Path) -> float:
 
 
 def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tuple[list[Json], list[str]]:
-    """One notebook's tests, and notes on it. A test with a hidden part shows only once the grades are published."""
+    """Mark one notebook, and return its tests and notes. A hidden test shows only once grades are published."""
     merged = merge(sheet.cells, found.cells)
     entries = merged.entries
     salt = assignment.digest(sheet, assignment.blank_task(sheet, TIMEOUT, ""))  # the same secret inputs on every run
@@ -78,7 +78,7 @@ def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tupl
 
 
 def results(root: Path, chapter: str) -> Json:
-    """Gradescope's results.json."""
+    """Grade the submission, and return what goes into Gradescope's results.json."""
     assignment = Assignment(root / "source" / "course", chapter)
     found = submissions.find(root / "submission", assignment)
     tests, notes = [], [fault.reason for fault in found.faults]

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from nnkit.engine import cores
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import Entry
@@ -103,7 +104,7 @@ def started(jobs: int | None, scheduler: str | None, hidden: list[Path]) -> Iter
 
     One process at once loads what students' code needs, while the caller loads nbgrader. It will not see `hidden`.
     """
-    most = jobs or os.cpu_count() or 1
+    most = jobs or cores.allowed()
     if os.name == "nt":
         most = min(most, MOST_ON_WINDOWS)
     if scheduler is None:

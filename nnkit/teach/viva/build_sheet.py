@@ -1,7 +1,6 @@
 """A worker's job: get questions about one student's answers from a confined process, and choose a sheet's worth."""
 
 import ast
-import json
 import random
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
@@ -13,13 +12,13 @@ from nnkit.runtime.running.outline import Outline
 from nnkit.runtime.running.session import Session, deadline_for
 from nnkit.runtime.running.task import Task
 from nnkit.teach.viva import calls, choose_questions
-from nnkit.teach.viva.calls import Code
-from nnkit.teach.viva.listing import Unusable, listing
-from nnkit.teach.viva.questions import Listing, Question, Sheet, rows_of
+from nnkit.teach.viva.calls import Argument
+from nnkit.teach.viva.listing import Blank, Unusable, listing
+from nnkit.teach.viva.questions import Listing, VivaQuestion, VivaSheet, rows_of
 
 CALLS_TRIED, ANSWERS_TRIED = 3, 4
-LONGEST_CALL, MOST_PAGES = 7, 40  # printed rows; pages of an offer
-INSIDE = "__import__('importlib').import_module('nnkit.teach.viva.sandbox_side')"
+LONGEST_CALL, MOST_OFFERED = 7, 20  # printed rows; questions about one answer
+OFFER = "nnkit.teach.viva.sandbox_side:offered_as_json"
 
 
 @dataclass(frozen=True)
@@ -31,13 +30,13 @@ class Topic:
 
     name: str
     place: int
-    arguments: list[list[Code]]
+    arguments: list[list[Argument]]
     calls: list[str]
     exercise: str = ""
 
 
 @dataclass(frozen=True)
-class Work:
+class NotebookJob:
     """A student's notebook as a `task`, the worksheet's cells as they were `given`, and what to ask about."""
 
     task: Task
@@ -46,22 +45,24 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Order:
+class SheetJob:
     """All that a worker needs for one sheet."""
 
-    notebooks: list[Work]
+    notebooks: list[NotebookJob]
     seed: int
 
 
 @dataclass(frozen=True)
-class _Subject:
+class _AnswerToAskAbout:
     notebook: int
     listing: Listing
     calls: list[str]
     exercise: str
 
 
-def _subject(work: Work, number: int, outline: Outline, topic: Topic, rng: random.Random) -> _Subject:
+def _answer_to_ask_about(
+    work: NotebookJob, number: int, outline: Outline, topic: Topic, rng: random.Random
+) -> _AnswerToAskAbout:
     answer = next(i for i, entry in enumerate(work.task.entries) if entry.place == topic.place)
     whole = rng.sample(topic.calls, min(len(topic.calls), 2 * CALLS_TRIED))
     also = set[str]()
@@ -76,19 +77,12 @@ def _subject(work: Work, number: int, outline: Outline, topic: Topic, rng: rando
     short = [call for call in whole if rows_of(call) <= LONGEST_CALL]
     if not short:
         raise Unusable("has no small input among its cases or its visible tests")
-    return _Subject(number, cut, short, topic.exercise)
+    return _AnswerToAskAbout(number, cut, short, topic.exercise)
 
 
-def _ask(session: Session, code: str) -> str:
-    reply = session.ask(wire.RunCell(f"{INSIDE}.{code}"))
-    if not isinstance(reply, wire.Done):
-        raise Unusable(f"could not be followed ({wire.text(reply)[:80]})")
-    return wire.text(reply.result)
-
-
-def _checked(fields: dict[str, object], subject: _Subject) -> Question:
-    """A question from the student's process, in which nothing is trusted to be what it should."""
-    question = Question(**fields)  # type: ignore[arg-type]
+def _checked(fields: dict[str, object], subject: _AnswerToAskAbout) -> VivaQuestion:
+    """Validate a question from the student's process, in which nothing is trusted."""
+    question = VivaQuestion(**fields)  # type: ignore[arg-type]
     shown = [int(line) for line in question.shown if 1 <= line <= len(subject.listing.lines)]
     if question.call not in subject.calls or len(question.text) > 600:
         raise ValueError("the question is malformed")
@@ -98,15 +92,15 @@ def _checked(fields: dict[str, object], subject: _Subject) -> Question:
     return replace(question, shown=shown, working=working, **texts, **numbers)  # type: ignore[arg-type]
 
 
-def _offer(session: Session, subject: _Subject, seed: int) -> list[Question]:
-    request = json.dumps([asdict(subject.listing), subject.calls, subject.exercise, seed])
+def _offer(session: Session, subject: _AnswerToAskAbout, seed: int) -> list[VivaQuestion]:
     try:
-        pages = min(int(_ask(session, f"prepare({request!r})")), MOST_PAGES)
-        offer = json.loads("".join(_ask(session, f"page({number})") for number in range(pages)))
-        questions = [_checked(fields, subject) for fields in offer]
+        reply = session.ask(wire.Call(OFFER, [asdict(subject.listing), subject.calls, subject.exercise, seed]))
+        if not isinstance(reply, wire.Returned):
+            raise Unusable(f"could not be followed ({wire.text(reply)[:80]})")
+        questions = [_checked(fields, subject) for fields in reply.value[:MOST_OFFERED]]
     except Stopped:
         raise Unusable("does not end, or ends Python itself") from None
-    except (ValueError, TypeError, OverflowError, RecursionError):
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
         raise Unusable("could not be followed") from None
     if not questions:
         raise Unusable("has no step that can be done by hand and is not just the exercise's result")
@@ -115,22 +109,25 @@ def _offer(session: Session, subject: _Subject, seed: int) -> list[Question]:
     raise Unusable("is too long to print")
 
 
-def make(order: Order) -> Sheet:
-    """Longer answers are likelier to be asked about. Raises `NotJudged` if the fault is the machine's."""
+def make(order: SheetJob) -> VivaSheet:
+    """Make one student's sheet, favouring longer answers. Raises `NotJudged` if the fault is the machine's."""
     rng = random.Random(order.seed)
-    subjects: list[_Subject] = []
+    subjects: list[_AnswerToAskAbout] = []
     passed_over: list[str] = []
+    has_blanks = False
     for number, work in enumerate(order.notebooks):
         entries = work.task.entries
         outline = Outline(entries, {i: entry.cell.source for i, entry in enumerate(entries) if entry.cell.code})
         for topic in work.topics:
             try:
-                subjects.append(_subject(work, number, outline, topic, rng))
+                subjects.append(_answer_to_ask_about(work, number, outline, topic, rng))
+            except Blank:
+                has_blanks = True
             except Unusable as why:
                 passed_over.append(f"{topic.name} {why}")
     subjects.sort(key=lambda subject: -min(len(subject.listing.own), 5) * (0.5 + rng.random()))
 
-    offers: list[tuple[Listing, list[Question]]] = []
+    offers: list[tuple[Listing, list[VivaQuestion]]] = []
     sessions = [Session(work.task, deadline_for(work.task)) for work in order.notebooks]
     with ExitStack() as stack:
         for session in sessions:
@@ -145,4 +142,8 @@ def make(order: Order) -> Sheet:
                 passed_over.append(f"{subject.listing.name} {why}")
     if faults := [session.fault for session in sessions if session.fault]:
         raise NotJudged(faults[0])
-    return Sheet(choose_questions.choose(offers), passed_over, [str(guard) for each in sessions for guard in each.off])
+    if has_blanks:
+        passed_over.append("the other answers are blank" if passed_over or offers else "no code was written")
+    return VivaSheet(
+        choose_questions.choose(offers), passed_over, [str(guard) for each in sessions for guard in each.off]
+    )

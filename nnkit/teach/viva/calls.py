@@ -18,31 +18,31 @@ STAND_INS = ("lambda t: 2 * t", "lambda t: np.sum(t**2)", "lambda a, b: a * b", 
 
 
 @dataclass(frozen=True)
-class Code:
+class Argument:
     """An argument as its `text`, with any statement that must come `before` the call."""
 
     text: str
     before: str = ""
 
 
-def written(value: Any, array: str = "np.array") -> Code:
+def written(value: Any, array: str = "np.array") -> Argument:
     """Python that gives the value. Raises ValueError if there is none."""
-    if isinstance(value, Code):
+    if isinstance(value, Argument):
         return value
     if isinstance(value, np.ndarray):
         numbers = repr((value + 0 if value.dtype.kind == "f" else value).tolist())  # adding 0 takes the sign off -0.0
-        return Code(f"{array}({numbers.replace('.0,', '.,').replace('.0]', '.]')})")
+        return Argument(f"{array}({numbers.replace('.0,', '.,').replace('.0]', '.]')})")
     if isinstance(value, dict):
-        return Code("{" + ", ".join(f"{key!r}: {written(item, array).text}" for key, item in value.items()) + "}")
+        return Argument("{" + ", ".join(f"{key!r}: {written(item, array).text}" for key, item in value.items()) + "}")
     if isinstance(value, list | tuple):
         items = ", ".join(written(item, array).text for item in value)
-        return Code(f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})")
+        return Argument(f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})")
     if isinstance(value, np.generic | float | int | str | None):
-        return Code(repr(value.item() if isinstance(value, np.generic) else value))
+        return Argument(repr(value.item() if isinstance(value, np.generic) else value))
     raise ValueError(f"a {type(value).__name__} cannot be written out")
 
 
-def call(name: str, arguments: list[Code], lines: list[str]) -> str:
+def call(name: str, arguments: list[Argument], lines: list[str]) -> str:
     """A call of the function that these lines define, with the student's own names for the arguments."""
     definitions = [node for node in ast.parse("\n".join(lines)).body if isinstance(node, ast.FunctionDef)]
     texts, is_generator = [argument.text for argument in arguments], False
@@ -62,13 +62,13 @@ def call(name: str, arguments: list[Code], lines: list[str]) -> str:
 
 
 def _rounded(value: Any) -> Any:
-    """Signs, zeros, ties and integers are kept, and so is lying between 0 and 1, which may mean a probability."""
+    """Round a value, keeping signs, zeros, ties, integers, and lying between 0 and 1 as a probability does."""
     if isinstance(value, dict):
         return {key: _rounded(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(map(_rounded, value))
     if isinstance(value, np.random.Generator):
-        return Code("np.random.default_rng(0)")
+        return Argument("np.random.default_rng(0)")
     numbers = np.asarray(value)
     if numbers.dtype.kind != "f" or not numbers.size:
         return value
@@ -85,7 +85,7 @@ def _rounded(value: Any) -> Any:
 
 
 def _outline(value: Any) -> Any:
-    """A result without its numbers. Raises ValueError if one of them is not finite."""
+    """Describe a result's structure without its numbers. Raises ValueError if one of them is not finite."""
     if isinstance(value, dict | list | tuple):
         return [_outline(item) for item in (value.values() if isinstance(value, dict) else value)][:1]
     if isinstance(value, float | np.ndarray | np.floating) and not np.all(np.isfinite(value)):
@@ -99,17 +99,17 @@ def _size(value: Any) -> int:
     return value.size if isinstance(value, np.ndarray) else 1
 
 
-def _valid(exercise: Exercise, case: list[Any], stand_in: str) -> list[Code] | None:
+def _valid(exercise: Exercise, case: list[Any], stand_in: str) -> list[Argument] | None:
     """The case, rounded, if the reference then gives finite results of the kind that it gave before."""
     with suppress(Exception), quiet():
-        small = [Code(stand_in) if callable(value) else written(_rounded(value)) for value in case]
+        small = [Argument(stand_in) if callable(value) else written(_rounded(value)) for value in case]
         values = [eval(argument.text, {"np": np}) for argument in small]
         if _outline(exercise.reference(*values)) == _outline(exercise.reference(*deepcopy(case))):
             return small
     return None
 
 
-def from_cases(exercise: Exercise, seeds: list[int]) -> list[list[Code]]:
+def from_cases(exercise: Exercise, seeds: list[int]) -> list[list[Argument]]:
     """Arguments from the two smallest cases of each draw. Only the instructor's code runs here."""
     found = []
     for seed in seeds:

@@ -56,7 +56,7 @@ def _with_what_it_needs(earlier: list[str], last: ast.expr) -> list[str]:
 
 
 def calls(name: str, tests: list[str], *, is_defined: bool) -> list[str]:
-    """Each ends in a call of the function, or of a method of what it made. A plain variable is only looked at."""
+    """Extract calls of the function, or of a method of what it made. A plain variable is only looked at."""
     if not is_defined:
         return [name]
     found: list[str] = []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from nnkit.teach.viva.instrument import segment
+from nnkit.teach.viva.sites import segment
 
 LONGEST = 60
 OPERATORS = {"+": "-", "-": "+", "*": "+", "/": "*", "@": "*", "**": "*", "//": "%", "&": "|", "|": "&"}
@@ -35,7 +35,7 @@ WORDS |= {new: old for old, new in WORDS.items()}
 
 
 @dataclass(frozen=True)
-class Change:
+class LineChange:
     """In this line, `old` becomes `new`. If `new` is empty, the line is left out. `interest` is at most 1."""
 
     line: int
@@ -90,9 +90,9 @@ def _only_alters(node: ast.AST, line: str) -> bool:
     return isinstance(node, ast.AugAssign | ast.Break | ast.Continue)
 
 
-def changes(lines: list[str], allowed: set[int]) -> list[Change]:
+def changes(lines: list[str], allowed: set[int]) -> list[LineChange]:
     """Changes to the `allowed` lines. The old text stands only once in its line, so that there is no doubt where."""
-    found: dict[tuple[int, str], Change] = {}  # by the line that they give
+    found: dict[tuple[int, str], LineChange] = {}  # by the line that they give
     for node in ast.walk(ast.parse("\n".join(lines))):
         if not isinstance(node, ast.expr | ast.stmt | ast.keyword):
             continue
@@ -100,8 +100,8 @@ def changes(lines: list[str], allowed: set[int]) -> list[Change]:
             continue
         line, text = lines[node.lineno - 1], segment(lines, node)
         if text == line.strip() and _only_alters(node, line):
-            found[node.lineno, ""] = Change(node.lineno, text, "", 0.8)
+            found[node.lineno, ""] = LineChange(node.lineno, text, "", 0.8)
         if line.count(text) == 1 and len(text) <= LONGEST and "`" not in text:
             for new, interest in _versions(node, text, line):  # the walk meets the shortest text last
-                found[node.lineno, line.replace(text, new)] = Change(node.lineno, text, new, interest)
+                found[node.lineno, line.replace(text, new)] = LineChange(node.lineno, text, new, interest)
     return list(found.values())

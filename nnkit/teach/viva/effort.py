@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from nnkit.checks.watch import is_students
-from nnkit.teach.viva.instrument import FILE, Site
-from nnkit.teach.viva.values import Seen, is_array, look
+from nnkit.teach.viva.sites import FILE, CodeSite
+from nnkit.teach.viva.values import ValueSummary, is_array, summarise
 
 ONLY_THE_SHAPE = {"shape", "ndim", "size", "dtype", "device", "len", "dim", "numel", "isinstance", "type"}
 ONLY_THE_SHAPE |= {"zeros_like", "ones_like", "empty_like"}
@@ -29,7 +29,7 @@ TORCHS_DRAWS = ("rand", "normal", "bernoulli", "multinomial", "dropout", "unifor
 FROM_0_TO_1 = {"random", "rand", "random_sample"}
 
 
-def verb(site: Site) -> str:
+def verb(site: CodeSite) -> str:
     """The last word of what is called or looked up, such as `sum` for `x.sum(axis=0)`."""
     if isinstance(site.node, ast.Attribute):
         return site.node.attr
@@ -42,7 +42,7 @@ def _file_of(function: Any) -> str:
     return getattr(getattr(function, "__code__", None), "co_filename", "")
 
 
-def is_random(site: Site, operands: list[Any]) -> bool:
+def is_random(site: CodeSite, operands: list[Any]) -> bool:
     """Is it a call that draws at random? A call's first operand is the function."""
     if not isinstance(site.node, ast.Call) or not operands or _file_of(operands[0]) == FILE:
         return False
@@ -53,7 +53,7 @@ def is_random(site: Site, operands: list[Any]) -> bool:
     return module.startswith("numpy.random") or any(isinstance(each, GENERATORS) for each in (owner, *operands[1:]))
 
 
-def is_unknowable(site: Site, operands: list[Any], value: Any) -> bool:
+def is_unknowable(site: CodeSite, operands: list[Any], value: Any) -> bool:
     """Does it depend on the order of a set, or on code in a file that is not on the sheet?"""
     if isinstance(value, set | frozenset) and len(value) > 1 and site.feeds:
         return True
@@ -66,11 +66,11 @@ def is_unknowable(site: Site, operands: list[Any], value: Any) -> bool:
     return file != FILE and verb(site) not in ANY_ORDER and any(isinstance(each, set | frozenset) for each in given)
 
 
-def cost(site: Site, operands: list[Any], seen: list[Seen], result: Seen) -> float:
-    """About one for each small sum or comparison, and less for an entry that is only picked out or copied."""
+def cost(site: CodeSite, operands: list[Any], seen: list[ValueSummary], result: ValueSummary) -> float:
+    """Estimate the effort: about one for each small sum or comparison, and less for picking out or copying."""
     size, word = max(1, len(result.entries)), verb(site)
     owner = getattr(operands[0], "__self__", None) if operands and isinstance(site.node, ast.Call) else None
-    seen = [look(owner), *seen] if is_array(owner) else seen
+    seen = [summarise(owner), *seen] if is_array(owner) else seen
     largest = max([size, *(len(each.entries) for each in seen)])
     is_product = word in PRODUCTS or isinstance(getattr(site.node, "op", None), ast.MatMult)
     if is_product:

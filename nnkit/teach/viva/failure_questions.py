@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nnkit.teach.viva.instrument import FILE, Site
-from nnkit.teach.viva.questions import Question
-from nnkit.teach.viva.traced_call import Traced, Working, last_line, place
-from nnkit.teach.viva.tracing import Needs
+from nnkit.teach.viva.questions import VivaQuestion
+from nnkit.teach.viva.sites import FILE, CodeSite
+from nnkit.teach.viva.traced_call import Calculation, TracedCall, last_line, place
+from nnkit.teach.viva.tracing import Dependencies
 
 FORESEEABLE = (ValueError, IndexError, KeyError, RuntimeError, TypeError, NameError, AttributeError, ZeroDivisionError)
 CAUSES = {
@@ -20,15 +20,15 @@ CAUSES = {
 
 
 @dataclass(frozen=True)
-class Failure:
-    statement: Site
-    working: Working
+class PredictableCrash:
+    statement: CodeSite
+    working: Calculation
     answer: str
     notes: list[str]
     is_about_shapes: bool
 
 
-def failure_of(traced: Traced) -> Failure | None:
+def failure_of(traced: TracedCall) -> PredictableCrash | None:
     """How the call fails, if it does so in the listing and a student could see it coming."""
     trace = traced.trace
     if not isinstance(trace.error, FORESEEABLE) or trace.unfinished is None:
@@ -36,7 +36,7 @@ def failure_of(traced: Traced) -> Failure | None:
     statement, ready = trace.unfinished
     if statement not in traced.statements or not statement.node.lineno <= _line_of(trace.error) <= last_line(statement):
         return None
-    needs = Needs()
+    needs = Dependencies()
     for step in ready:
         needs |= step.needs
     needs = needs if isinstance(trace.error, ZeroDivisionError) else trace.for_shape(needs)
@@ -54,8 +54,10 @@ def failure_of(traced: Traced) -> Failure | None:
     notes = [note for note in notes if len(note) < 90][-3:]
     for pattern, cause in CAUSES.items():
         if isinstance(trace.error, ValueError | IndexError | RuntimeError) and re.search(pattern, message):
-            return Failure(statement, working, f"It fails in {place(statement)}: {cause}.", [*notes, error], True)
-    return Failure(statement, working, f"It fails in {place(statement)}. {error}", notes, False)
+            return PredictableCrash(
+                statement, working, f"It fails in {place(statement)}: {cause}.", [*notes, error], True
+            )
+    return PredictableCrash(statement, working, f"It fails in {place(statement)}. {error}", notes, False)
 
 
 def _line_of(error: BaseException) -> int:
@@ -68,12 +70,12 @@ def _line_of(error: BaseException) -> int:
     return line
 
 
-def questions(traced: Traced) -> Iterator[Question]:
-    """The checks may have told the student of it already, so this is asked only for want of better."""
+def questions(traced: TracedCall) -> Iterator[VivaQuestion]:
+    """Ask where a call fails. The checks may have told the student already, so it gets no merit."""
     found = failure_of(traced)
     if found and found.statement in traced.askable:
         text = f"{traced.suppositions(found.working)}This call fails. In which line, and why?"
         line, shown = found.statement.node.lineno, traced.lines_for(traced.trace.lines)
-        yield Question(
+        yield VivaQuestion(
             "failure", traced.call, text, found.answer, line, "", shown, found.working.effort, 0, found.notes
         )

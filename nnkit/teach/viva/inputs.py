@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from nnkit.inputs import Array
-from nnkit.teach.viva.calls import Code
+from nnkit.teach.viva.calls import Argument
 
 
-class Draw:
+class SmallNumbers:
     """Numbers to work with by hand."""
 
     def __init__(self, rng: np.random.Generator) -> None:
@@ -53,48 +53,48 @@ class Draw:
         """With a ridge of 1, its inverse is round too."""
         return np.array(self.pick([[1, 1], [1, 2]], [[2, 1], [1, 2]], [[2, -1], [-1, 1]], [[2, 2], [2, 3]]), float)
 
-    def generator(self) -> Code:
-        return Code(f"np.random.default_rng({self.rng.integers(100)})")
+    def generator(self) -> Argument:
+        return Argument(f"np.random.default_rng({self.rng.integers(100)})")
 
     def program(self, *operations: str) -> list[tuple[str, str, tuple[str, str]]]:
         return [("u", "mul", ("x", "w")), ("f", self.pick(*operations), self.pick(("u", "x"), ("w", "u")))]
 
 
-def _backward(d: Draw) -> list[Any]:
+def _backward(d: SmallNumbers) -> list[Any]:
     from nnkit import programs
 
     program = d.program("add", "sub", "mul")
     return [program, programs.run(program, {"x": d.pick(2.0, 3.0), "w": d.pick(-2.0, 4.0)})]
 
 
-def _chart(d: Draw) -> list[Any]:
+def _chart(d: SmallNumbers) -> list[Any]:
     training = np.array(d.pick([1, 0.75, 0.25], [1, 0.5, 0.25], [1, 1.5, 0.5]))
     curves = {"training": training, "validation": np.array(d.pick([1, 0.8, 0.5], [1, 1.25, 2]))}
     return [{"k": d.pick(3, 4), **curves, "fresh": d.pick(0.5, 2.0), "dead": d.pick(0.25, 0.75), "gradient_gap": 0.0}]
 
 
-def _stack(d: Draw) -> list[tuple[Array, Array]]:
+def _stack(d: SmallNumbers) -> list[tuple[Array, Array]]:
     return [(d.tiny(2, 1), d(2)), (d.tiny(1, 2), d(1))]
 
 
-def _smooth(d: Draw) -> list[Any]:
+def _smooth(d: SmallNumbers) -> list[Any]:
     return [d.pick(d.with_zero(3), np.zeros(1), d(3))]
 
 
-def _attention(d: Draw) -> list[Any]:
+def _attention(d: SmallNumbers) -> list[Any]:
     return [d.tiny(3, 1), d.tiny(1, 2), d.tiny(1, 2), d(1, 2)]
 
 
-RELU, DOUBLE = Code("lambda t: np.maximum(t, 0)"), Code("lambda t: 2 * t")
-KERNEL = Code("lambda A, B: A @ B.T")
-ADD = Code("add_gradient", "def add_gradient(theta, grad):\n    grad += theta")
-FIT = Code("lambda X, y: lambda Z: np.full((len(Z), 2), 0.5)")
-EVALUATE = Code("lambda ps: (np.sum(ps[0] ** 2), [2 * ps[0]])")
-MODEL = Code("model", "model = torch.nn.Linear(2, 4)")
-OPTIMIZER = Code("torch.optim.SGD(model.parameters(), lr=0.5)")
+RELU, DOUBLE = Argument("lambda t: np.maximum(t, 0)"), Argument("lambda t: 2 * t")
+KERNEL = Argument("lambda A, B: A @ B.T")
+ADD = Argument("add_gradient", "def add_gradient(theta, grad):\n    grad += theta")
+FIT = Argument("lambda X, y: lambda Z: np.full((len(Z), 2), 0.5)")
+EVALUATE = Argument("lambda ps: (np.sum(ps[0] ** 2), [2 * ps[0]])")
+MODEL = Argument("model", "model = torch.nn.Linear(2, 4)")
+OPTIMIZER = Argument("torch.optim.SGD(model.parameters(), lr=0.5)")
 LINES = [("u", "mul", ("x", "w")), ("v", "sin", ("u",)), ("f", "add", ("v", "u"))]
 
-INPUTS: dict[str, Callable[[Draw], list[Any]]] = {
+INPUTS: dict[str, Callable[[SmallNumbers], list[Any]]] = {
     "power_features": lambda d: [d.of([-2, 2, 3], 2), d.pick(2, 2, 3)],
     "count_monomials": lambda d: [d.pick(2, 3, 4), d.pick(2, 3)],
     "quadratic_features": lambda d: [d.pick(d(1, 2), d(3, 1))],
@@ -129,7 +129,7 @@ INPUTS: dict[str, Callable[[Draw], list[Any]]] = {
     "triple_fold": lambda d: [d.pick(2, 3)],
     "square_network": lambda d: [d.pick(1, 2)],
     "scalar_gradients": lambda d: [d.number(), d.number(), d.pick(0.0, 0.0, 2.0), d.pick(2.0, 4.0), d.number()],
-    "numerical_gradient": lambda d: [Code("lambda t: np.sum(t**2)"), d(2), d.pick(1.0, 2.0)],
+    "numerical_gradient": lambda d: [Argument("lambda t: np.sum(t**2)"), d(2), d.pick(1.0, 2.0)],
     "log_loss": lambda d: [d(2, 3), d.labels(2, 3)],
     "log_loss_gradient": lambda d: d.pick([d(2, 3), d.labels(2, 3)], [np.zeros((2, 4)), d.labels(2, 4)]),
     "affine_backward": lambda d: [d(2, 1), d(2, 3), d(1, 3)],
@@ -148,7 +148,7 @@ INPUTS: dict[str, Callable[[Draw], list[Any]]] = {
     "shuffle_together": lambda d: [d(3, 2), d.labels(3, 3), d.generator()],
     "minibatches": lambda d: [5, d.pick(2, 3), d.generator()],
     "sgd_epoch": lambda d: [
-        Code("lambda theta, batch: theta - np.array(batch)[:, None]"),
+        Argument("lambda theta, batch: theta - np.array(batch)[:, None]"),
         2 * d(1),
         [np.array(d.pick([2, 0], [0, 2])), np.array([1])],
         0.5,
@@ -174,7 +174,7 @@ INPUTS: dict[str, Callable[[Draw], list[Any]]] = {
     "stratified_split": lambda d: [d.rng.permutation([0, 0, 0, 0, 1, 1]), 0.5, d.generator()],
     "reported_error": lambda d: [d.positive(4) / 10, d.positive(4) / 10, d.positive(4) / 10],
     "cross_validate": lambda d: [2 * d(5, 1), np.array([0, 1, 1, 0, 1]), d.labels(5, 2), FIT],
-    "gradient_of": lambda d: [Code("lambda t: (t**2).sum()"), d(2)],
+    "gradient_of": lambda d: [Argument("lambda t: (t**2).sum()"), d(2)],
     "summed_loss": lambda d: [d(2, 3), d.labels(2, 3)],
     "make_network": lambda d: [d(3, 1), d(3), d(2, 3), d(2)],
     "training_step": lambda d: [MODEL, OPTIMIZER, d(3, 2), d.labels(3, 4)],
@@ -198,5 +198,5 @@ INPUTS: dict[str, Callable[[Draw], list[Any]]] = {
     "shift_signals": lambda d: [d.positive(2, 3), d.of([-1, 1, 2], 2).astype(int)],
     "strongest_response": lambda d: [d(1, 4), d.tiny(d.pick(1, 2), 2)],
     "filter_gradient": lambda d: [d(1, 4), d.tiny(1, 2), d(1, 1)],
-    "fit": lambda d: [Code("np.ones((20, 64))"), Code("np.arange(20) % 10")],
+    "fit": lambda d: [Argument("np.ones((20, 64))"), Argument("np.arange(20) % 10")],
 }

@@ -16,6 +16,10 @@ class Unusable(Exception):
     """An answer that nothing can be asked about. The message says why, and follows the answer's name."""
 
 
+class Blank(Unusable):
+    """An answer in which the student has written nothing."""
+
+
 def _is_docstring(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
@@ -47,12 +51,12 @@ def _definition(outline: Outline, answer: int, name: str) -> list[CellStatement]
     if rivals := [piece for piece in outline.rivals(name, answer) if piece.does.defines]:
         return rivals[-1:]
     if not entry.edited:
-        raise Unusable("is blank")
+        raise Blank
     raise Unusable("is not defined" if outline.pieces[answer] else "has a syntax error")
 
 
 def _from_last_definition(pieces: list[CellStatement]) -> list[CellStatement]:
-    """A function needs neither its earlier drafts nor the lines that try it out."""
+    """Drop a function's earlier drafts, and the lines that try it out."""
     binders = [piece for piece in pieces if piece.does.binds]
     if binders and (binders[-1].does.imports or binders[-1].does.defines):
         return binders[-1:]
@@ -106,5 +110,5 @@ def listing(outline: Outline, answer: int, name: str, given: list[Cell], also: s
             if piece.is_students and line.strip() not in (stub if piece.role is Role.ANSWER else handed_out):
                 own.append(len(lines))
     if not own:
-        raise Unusable("is blank")
+        raise Blank
     return Listing(name, lines, own, imports)

@@ -5,48 +5,44 @@ from dataclasses import dataclass, field
 from nnkit.teach.pages.markdown import template
 from nnkit.teach.records.handins import digest_of
 from nnkit.teach.viva.choose_questions import QUESTIONS, printed
-from nnkit.teach.viva.questions import Part, Question, Sheet
+from nnkit.teach.viva.questions import SheetSection, VivaQuestion, VivaSheet
 
 
 @dataclass
-class Candidate:
+class Examinee:
     """A student, with the `parts` of their sheet or the `reason` why they have none."""
 
     student: str
     name: str
-    parts: list[Part] = field(default_factory=list)
+    parts: list[SheetSection] = field(default_factory=list)
     reason: str = ""
 
-    def take(self, sheet: Sheet) -> None:
-        """The reason is kept for a short sheet too."""
+    def take(self, sheet: VivaSheet) -> None:
+        """Take a sheet's questions, and the reason why it is short, if it is."""
         self.parts = sheet.parts
-        blank = [each.removesuffix(" is blank") for each in sheet.passed_over if each.endswith(" is blank")]
-        others = [each for each in sheet.passed_over if not each.endswith(" is blank")]
-        if blank:
-            others.append("the other answers are blank" if others or self.parts else "no code was written")
-        self.reason = "; ".join(others) if len(self.questions) < QUESTIONS else ""
+        self.reason = "; ".join(sheet.passed_over) if len(self.questions) < QUESTIONS else ""
 
     @property
     def label(self) -> str:
         return f"{self.name} ({self.student})" if self.name and self.name != self.student else self.student
 
     @property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[VivaQuestion]:
         return [question for part in self.parts for question in part.questions]
 
     @property
     def code(self) -> str:
-        """Printed on the sheet and in the key, to show that the two belong together."""
+        """Make the code that is printed on the sheet and in the key, to show that the two belong together."""
         asked = [(part.listing.lines, each.call, each.text) for part in self.parts for each in part.questions]
         return digest_of(asked)[:4].upper()
 
 
-def sheets(assignment: str, candidates: list[Candidate]) -> str:
+def sheets(assignment: str, candidates: list[Examinee]) -> str:
     """One side of A4 or Letter for each student. Nothing of the key is in it."""
     with_sheets = [each for each in candidates if each.parts]
     return template("viva/sheets.html").render(assignment=assignment, candidates=with_sheets, printed=printed)
 
 
-def key(assignment: str, candidates: list[Candidate]) -> str:
+def key(assignment: str, candidates: list[Examinee]) -> str:
     """The answers, in the order of the sheets, and who has no sheet."""
     return template("viva/key.html").render(assignment=assignment, candidates=candidates)

@@ -32,7 +32,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Question:
+class VivaQuestion:
     """One question about a listing. In its texts, code stands between backticks.
 
     - `call`: the statements that are run after the listing. The last is an expression.
@@ -56,18 +56,18 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Part:
+class SheetSection:
     """The questions about one answer. Of its listing, only the lines in `shown` are printed."""
 
     listing: Listing
     shown: list[int]
-    questions: list[Question]
+    questions: list[VivaQuestion]
 
 
 @dataclass(frozen=True)
-class Sheet:
+class VivaSheet:
     """One student's questions. `passed_over` says why an answer gave none, and `off` lists the guards that were off."""
 
-    parts: list[Part]
+    parts: list[SheetSection]
     passed_over: list[str]
     off: list[str]

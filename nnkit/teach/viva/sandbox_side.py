@@ -1,9 +1,5 @@
-"""The side on which a student's code runs: trace a listing on some calls, and offer the best questions.
+"""What runs in the confined process: trace a listing on some calls, and offer the best questions."""
 
-The confined process is asked for this as for a notebook's cell, whose result is cut short. So the offer goes in pages.
-"""
-
-import json
 import random
 import re
 import sys
@@ -15,21 +11,12 @@ from nnkit.checks import catalogue
 from nnkit.checks.explaining.program import REACHING_OUT
 from nnkit.teach.viva import failure_questions, trace_questions, tracing, what_if_questions
 from nnkit.teach.viva.code_changes import changes
-from nnkit.teach.viva.instrument import instrumented
-from nnkit.teach.viva.questions import Listing, Question
-from nnkit.teach.viva.traced_call import Traced
-from nnkit.teach.viva.values import Seen, look
+from nnkit.teach.viva.questions import Listing, VivaQuestion
+from nnkit.teach.viva.traced_call import TracedCall
+from nnkit.teach.viva.values import ValueSummary, summarise
 
-PAGE = 1900  # characters
 CHANGES_TRIED, OF_EACH_KIND = 4, 2  # for one call; for one listing
 LEAST_MERIT = -1.2
-
-_offer = ""
-
-
-class _Verbatim(str):
-    def __repr__(self) -> str:
-        return str(self)
 
 
 def _imported(listing: Listing) -> dict[str, Any]:
@@ -42,7 +29,7 @@ def _imported(listing: Listing) -> dict[str, Any]:
     return names
 
 
-def _right(exercise: str, listing: Listing, call: str, names: dict[str, Any]) -> Seen | None:
+def _right(exercise: str, listing: Listing, call: str, names: dict[str, Any]) -> ValueSummary | None:
     """What the reference gives, if the exercise is one of the workbook's."""
     known = catalogue.find(exercise) if exercise else None
     if known is None or known.judged_alone:
@@ -51,25 +38,19 @@ def _right(exercise: str, listing: Listing, call: str, names: dict[str, Any]) ->
     def reference(*arguments: Any, **named: Any) -> Any:
         return known.reference(*arguments, *named.values())
 
-    program = instrumented(call)
-    result = tracing.run(program, names | {listing.name: reference}, 0).result
-    return result.seen if result else look(None)
+    result = tracing.run(call, names | {listing.name: reference}, 0).result
+    return result.seen if result else summarise(None)
 
 
-def _traced(listing: Listing, lines: list[str], call: str, names: dict[str, Any], seed: int) -> Traced:
-    program = instrumented("\n".join([*lines, call]))
-    return Traced(listing, call, program.sites, tracing.run(program, names, seed), None)
-
-
-def offered(listing: Listing, calls: list[str], exercise: str, seed: int) -> list[Question]:
+def offered(listing: Listing, calls: list[str], exercise: str, seed: int) -> list[VivaQuestion]:
     """The best few of each kind. Among questions of about the same merit, the seed decides."""
     rng, names = random.Random(seed), _imported(listing)
     may_be_changed = not REACHING_OUT.intersection(re.findall(r"\w+", listing.text))
-    found: list[Question] = []
+    found: list[VivaQuestion] = []
     for call in calls:
         draw = rng.randrange(2**32)
-        traced = _traced(listing, listing.lines, call, names, draw)
-        traced = Traced(listing, call, traced.sites, traced.trace, _right(exercise, listing, call, names))
+        trace = tracing.run(f"{listing.text}\n{call}", names, draw)
+        traced = TracedCall(listing, call, trace, _right(exercise, listing, call, names))
         found += [*trace_questions.questions(traced), *failure_questions.questions(traced)]
         reached = [site.node for site in traced.askable if traced.trace.times[site]]
         lines = {node.lineno for node in reached}
@@ -77,9 +58,10 @@ def offered(listing: Listing, calls: list[str], exercise: str, seed: int) -> lis
         possible = changes(listing.lines, lines) if may_be_changed else []
         for change in sorted(possible, key=lambda each: rng.random() - each.interest / 3)[:CHANGES_TRIED]:
             with suppress(SyntaxError):
-                changed = _traced(listing, change.applied(listing.lines), call, names, draw)
-                found += filter(None, [what_if_questions.supposed(traced, change, changed)])
-    best: dict[str, dict[tuple[int, str], Question]] = {}
+                source = "\n".join([*change.applied(listing.lines), call])
+                changed = TracedCall(listing, call, tracing.run(source, names, draw))
+                found += filter(None, [what_if_questions.question(traced, change, changed)])
+    best: dict[str, dict[tuple[int, str], VivaQuestion]] = {}
     for question in sorted(found, key=lambda each: 0.8 * rng.random() - each.merit):
         of_its_kind = best.setdefault(question.kind, {})
         if len(of_its_kind) < OF_EACH_KIND and question.merit >= LEAST_MERIT:
@@ -87,14 +69,6 @@ def offered(listing: Listing, calls: list[str], exercise: str, seed: int) -> lis
     return [question for of_a_kind in best.values() for question in of_a_kind.values()]
 
 
-def prepare(request: str) -> int:
-    """Make the offer for a request in JSON. Returns its number of pages."""
-    global _offer
-    listing, calls, exercise, seed = json.loads(request)
-    _offer = json.dumps([asdict(question) for question in offered(Listing(**listing), calls, exercise, seed)])
-    return -(-len(_offer) // PAGE)
-
-
-def page(number: int) -> str:
-    """One page of the last offer."""
-    return _Verbatim(_offer[number * PAGE : (number + 1) * PAGE])
+def offered_as_json(listing: dict[str, Any], calls: list[str], exercise: str, seed: int) -> list[dict[str, Any]]:
+    """Do as `offered` does, for a caller in another process."""
+    return [asdict(question) for question in offered(Listing(**listing), calls, exercise, seed)]

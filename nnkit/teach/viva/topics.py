@@ -9,23 +9,23 @@ from nnkit.runtime.notebooks.check_calls import check_calls
 from nnkit.runtime.running.effects import effects_in
 from nnkit.teach.viva import calls, calls_from_tests
 from nnkit.teach.viva.build_sheet import Topic
-from nnkit.teach.viva.calls import Code
-from nnkit.teach.viva.inputs import INPUTS, Draw
+from nnkit.teach.viva.calls import Argument
+from nnkit.teach.viva.inputs import INPUTS, SmallNumbers
 
 DRAWS = 90  # of each exercise's inputs, among which each student gets a few
 
 
-def arguments(exercise: Exercise, seed: int, *, is_ours: bool) -> list[list[Code]]:
+def arguments(exercise: Exercise, seed: int, *, is_ours: bool) -> list[list[Argument]]:
     """Some lists of small arguments. They are never those on which the class is graded."""
     rng = np.random.default_rng(seed)
     if is_ours and exercise.id in INPUTS:
         array = "torch.tensor" if catalogue.chapter_of(exercise.id) == "10-pytorch" else "np.array"
-        return [[calls.written(value, array) for value in INPUTS[exercise.id](Draw(rng))] for _ in range(DRAWS)]
+        return [[calls.written(value, array) for value in INPUTS[exercise.id](SmallNumbers(rng))] for _ in range(DRAWS)]
     if exercise.costly:
         return []
     found = calls.from_cases(exercise, rng.integers(2**32, size=DRAWS // 6).tolist())
     if _takes_tensors(exercise):
-        return [[Code(code.text.replace("np.array(", "torch.tensor(")) for code in each] for each in found]
+        return [[Argument(code.text.replace("np.array(", "torch.tensor(")) for code in each] for each in found]
     return found
 
 
@@ -34,7 +34,7 @@ def _takes_tensors(exercise: Exercise) -> bool:
 
 
 def topics(cells: list[Cell], solutions: list[Cell], private: dict[str, Exercise], seed: int) -> list[Topic]:
-    """`cells` are as students got them, and `solutions` are the same cells with the model answers."""
+    """List what can be asked about. `cells` are as students got them, and `solutions` have the model answers."""
     found = []
     for place, solution in enumerate(solutions):
         if not (solution.answer and solution.code):

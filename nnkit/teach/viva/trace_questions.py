@@ -3,27 +3,27 @@
 import ast
 from collections.abc import Iterator
 
-from nnkit.teach.viva.questions import Kind, Question
-from nnkit.teach.viva.traced_call import ORDINALS, Traced, Working, place
-from nnkit.teach.viva.tracing import Step, members
-from nnkit.teach.viva.values import Seen
+from nnkit.teach.viva.questions import Kind, VivaQuestion
+from nnkit.teach.viva.traced_call import ORDINALS, Calculation, TracedCall, place
+from nnkit.teach.viva.tracing import TracedValue, members
+from nnkit.teach.viva.values import ValueSummary
 
 MOST_ENTRIES, LONGEST_ANSWER, LONGEST_SUBJECT = 8, 60, 70
 BEST_EFFORT = 14
 EXPRESSIONS = (ast.Call, ast.BinOp, ast.Compare, ast.Subscript, ast.UnaryOp, ast.ListComp, ast.DictComp, ast.SetComp)
 
 
-def merit_of(working: Working) -> float:
-    """Several operations that take a minute in all are best. One alone asks only whether the student knows Python."""
+def merit_of(working: Calculation) -> float:
+    """Rate a calculation. Several operations that take a minute in all are best; one alone tests only Python."""
     return min(working.operations, 4) / 2 - abs(working.effort - BEST_EFFORT) / 15 - 0.3 * len(working.draws)
 
 
-def is_short(step: Step) -> bool:
+def is_short(step: TracedValue) -> bool:
     """Can its value be written in the box?"""
     return 0 < len(step.seen.entries) <= MOST_ENTRIES and len(step.seen.text) <= LONGEST_ANSWER
 
 
-def guessability(step: Step) -> float:
+def guessability(step: TracedValue) -> float:
     """How much easier its value is to guess than to work out."""
     entries = step.seen.entries
     if len(entries) == 1:
@@ -33,7 +33,7 @@ def guessability(step: Step) -> float:
     return 0.6 if set(entries) <= {0, 1} and len(entries) < 4 else 0
 
 
-def moment(traced: Traced, step: Step) -> str | None:
+def moment(traced: TracedCall, step: TracedValue) -> str | None:
     """Words that pick out this step and no other, such as "just after line 3", if there are any."""
     site, statement = step.site, step.site.statement or step.site
     is_repeated = traced.trace.times[site] > 1 or traced.is_in_a_loop(statement)
@@ -55,13 +55,12 @@ def moment(traced: Traced, step: Step) -> str | None:
 
 
 def _question(
-    traced: Traced, step: Step, kind: Kind, text: str, answer: str, working: Working, merit: float
-) -> Question:
+    traced: TracedCall, step: TracedValue, kind: Kind, text: str, answer: str, working: Calculation, merit: float
+) -> VivaQuestion:
     is_named = isinstance(step.site.node, ast.stmt)
     merit += merit_of(working) + 0.5 * is_named + 0.5 * (step.time > 1)
     earlier = [traced.trace.steps[i] for i in members(step.needs.shapes)] if kind == "shape" else working.steps
-    notes = traced.on_the_way(earlier, shapes=kind == "shape")
-    return Question(
+    return VivaQuestion(
         kind=kind,
         call=traced.call,
         text=traced.suppositions(working) + text,
@@ -71,11 +70,11 @@ def _question(
         shown=traced.lines_for(step.lines),
         effort=working.effort,
         merit=merit,
-        working=[note for note in notes if not note.endswith(f"`{answer}`")],
+        working=traced.on_the_way(earlier, answer, shapes=kind == "shape"),
     )
 
 
-def _is_read_off(traced: Traced, step: Step, working: Working) -> bool:
+def _needs_no_working(traced: TracedCall, step: TracedValue, working: Calculation) -> bool:
     """Is the value an argument, the exercise's result, a told draw, or something that the code spells out?"""
     is_spelt_out = "".join(step.seen.text.split()) in "".join(traced.listing.text.split())
     is_told = any(step.seen.entries == draw.seen.entries for draw in working.draws)
@@ -83,14 +82,14 @@ def _is_read_off(traced: Traced, step: Step, working: Working) -> bool:
     return is_obvious or is_told or not working.operations or (is_spelt_out and len(step.seen.entries) > 1)
 
 
-def _is_within(part: Seen, whole: Seen) -> bool:
+def _is_within(part: ValueSummary, whole: ValueSummary) -> bool:
     size = len(part.entries)
     return size > 1 and any(whole.entries[i : i + size] == part.entries for i in range(len(whole.entries)))
 
 
-def _value(traced: Traced, step: Step, when: str) -> Question | None:
+def _value(traced: TracedCall, step: TracedValue, when: str) -> VivaQuestion | None:
     working = traced.working(step.needs) if is_short(step) and step.seen.text != "None" else None
-    if working is None or _is_read_off(traced, step, working):
+    if working is None or _needs_no_working(traced, step, working):
         return None
     is_named = isinstance(step.site.node, ast.stmt)
     text = f"What does `{step.subject}` hold {when}?" if is_named else f"What is the value of `{step.subject}` {when}?"
@@ -101,7 +100,7 @@ def _value(traced: Traced, step: Step, when: str) -> Question | None:
     return _question(traced, step, "value", text, step.seen.text, working, merit)
 
 
-def _shape(traced: Traced, step: Step, when: str) -> Question | None:
+def _shape(traced: TracedCall, step: TracedValue, when: str) -> VivaQuestion | None:
     shape = step.seen.shape
     if not shape or shape in {each.shape for each in traced.obvious} or str(shape) in step.site.text:
         return None
@@ -112,8 +111,8 @@ def _shape(traced: Traced, step: Step, when: str) -> Question | None:
     return _question(traced, step, "shape", f"What shape has `{step.subject}` {when}?", str(shape), working, merit)
 
 
-def _counts(traced: Traced) -> Iterator[Question]:
-    """How often a line runs is worth asking if it is not simply the length of an argument, or one of them."""
+def _counts(traced: TracedCall) -> Iterator[VivaQuestion]:
+    """Ask how often a line runs, unless that is simply an argument or its length."""
     trace = traced.trace
     working = traced.working(trace.route) if trace.result else None
     if working is None:
@@ -126,12 +125,12 @@ def _counts(traced: Traced) -> Iterator[Question]:
             text = f"{traced.suppositions(working)}How many times {does} {place(site)} run, in all?"
             shown, merit = traced.lines_for(trace.lines), merit_of(working) - 0.2
             answer, line = f"`{trace.times[site]}`", site.node.lineno
-            yield Question("count", traced.call, text, answer, line, "", shown, working.effort, merit, [])
+            yield VivaQuestion("count", traced.call, text, answer, line, "", shown, working.effort, merit, [])
 
 
-def questions(traced: Traced) -> list[Question]:
-    """All that could be asked."""
-    found: list[Question | None] = list(_counts(traced))
+def questions(traced: TracedCall) -> list[VivaQuestion]:
+    """List every question that could be asked about this call."""
+    found: list[VivaQuestion | None] = list(_counts(traced))
     for step in traced.trace.steps:
         if when := moment(traced, step):
             found += [_value(traced, step, when), _shape(traced, step, when)]

@@ -23,7 +23,7 @@ class _Opaque(Exception):
 
 
 @dataclass(frozen=True)
-class Seen:
+class ValueSummary:
     """A value at one moment.
 
     - `text`: how it is written, or "" if it cannot be asked for.
@@ -45,7 +45,7 @@ def is_array(value: object) -> bool:
 
 
 def _number(value: float) -> str:
-    """Only an exact value is round, so rounding error never decides a comparison that a student is asked to follow."""
+    """Write a round number. Only exact values count, so rounding never decides a comparison that is asked about."""
     if abs(value) <= LARGEST_WHOLE and value == round(value):
         return str(round(value))
     if abs(value) <= LARGEST_FRACTION:
@@ -95,8 +95,8 @@ def _collection(value: Any, entries: list[Entry], depth: int) -> str:
     return f"({items},)" if len(value) == 1 else f"({items})"
 
 
-def look(value: Any, *, may_be_unfilled: bool = False) -> Seen:
-    """A value that holds nan is hard, unless it is an array that `may_be_unfilled`. It is never asked for."""
+def summarise(value: Any, *, may_be_unfilled: bool = False) -> ValueSummary:
+    """Summarise a value. One that holds nan is hard, unless it is an array that `may_be_unfilled`."""
     shape, is_discrete = None, isinstance(value, numbers.Integral | np.bool_ | set | frozenset)
     if is_array(value):
         shape, is_discrete = tuple(value.shape), "float" not in str(value.dtype)
@@ -104,9 +104,9 @@ def look(value: Any, *, may_be_unfilled: bool = False) -> Seen:
     try:
         text = _written(value, entries, 0)
     except _Opaque:
-        return Seen()
+        return ValueSummary()
     except (_Hard, RuntimeError):  # torch raises for a tensor that has no plain list
-        return Seen(shape=shape, is_hard=True, is_discrete=is_discrete)
+        return ValueSummary(shape=shape, is_hard=True, is_discrete=is_discrete)
     if "?" in entries:
-        return Seen(shape=shape, is_hard=not may_be_unfilled, is_discrete=is_discrete)
-    return Seen(text, tuple(entries), shape, False, is_discrete)
+        return ValueSummary(shape=shape, is_hard=not may_be_unfilled, is_discrete=is_discrete)
+    return ValueSummary(text, tuple(entries), shape, False, is_discrete)

@@ -23,8 +23,8 @@ from nnkit.teach.reports.publish import FOLDER
 from nnkit.teach.reports.tables import printable
 from nnkit.teach.tables.spelling import suggestion
 from nnkit.teach.viva import build_sheet, pages
-from nnkit.teach.viva.build_sheet import Order, Topic, Work
-from nnkit.teach.viva.pages import Candidate
+from nnkit.teach.viva.build_sheet import NotebookJob, SheetJob, Topic
+from nnkit.teach.viva.pages import Examinee
 from nnkit.teach.viva.topics import topics
 
 MOST_LISTED = 10  # of the students without a sheet, in the terminal
@@ -58,10 +58,10 @@ def _topics(books: Books, wanted: tuple[str, ...], seed: int) -> dict[str, list[
     return {name: [topic for topic in each if topic.name in (wanted or names)] for name, each in found.items()}
 
 
-def _orders(
-    books: Books, candidates: list[Candidate], exercises: tuple[str, ...], version: int
-) -> Iterator[tuple[Candidate, Order]]:
-    """The course's secret goes into each seed, so that no student can make their own sheet beforehand."""
+def _sheet_jobs(
+    books: Books, candidates: list[Examinee], exercises: tuple[str, ...], version: int
+) -> Iterator[tuple[Examinee, SheetJob]]:
+    """Make each student's job. The course's secret goes into its seed, so nobody can make their sheet beforehand."""
     assignment, salt = books.assignment, f"viva {books.gradebook.assignment_id} {version}"
     asked = _topics(books, exercises, seed_for(salt, ""))
     needed = {name: assignment.files[name] for name in materials.for_grading(assignment)}
@@ -79,12 +79,12 @@ def _orders(
         notebooks = []
         for name, submission in sorted(work.items()):
             task = blanks[name].of(merge(submission.sheet.cells, submission.cells).entries, submission.files)
-            notebooks.append(Work(task, submission.sheet.cells, asked[name]))
-        yield candidate, Order(notebooks, seed_for(salt, candidate.student))
+            notebooks.append(NotebookJob(task, submission.sheet.cells, asked[name]))
+        yield candidate, SheetJob(notebooks, seed_for(salt, candidate.student))
 
 
 def _stem(assignment: str, students: list[str], exercises: tuple[str, ...], version: int) -> str:
-    """Other questions go into other files, so that the key to sheets that are already printed is never lost."""
+    """Name the files after the options, so that the key to sheets that are already printed is never overwritten."""
     words = [assignment, "viva", *students, *sorted(set(exercises)), *([f"v{version}"] if version > 1 else [])]
     return files.short_name("-".join(words) + " " * 12).rstrip()  # the spaces keep room for the endings
 
@@ -96,11 +96,11 @@ def viva(
     with opened(root, chapter) as books:
         books.settle_people()
         name, named = books.assignment.name, sorted({books.people.known(each).id for each in students})
-        candidates = [Candidate(each, books.people.by_id[each].name) for each in named or books.students()]
+        candidates = [Examinee(each, books.people.by_id[each].name) for each in named or books.students()]
         if not candidates or not books.folders_in_use():
             raise UserError(f"Nobody has handed in {name} yet. Take the work in with `nnkit grade {name} DOWNLOAD`.")
         off: set[str] = set()
-        for candidate, made in workers.outcomes(build_sheet.make, _orders(books, candidates, exercises, version)):
+        for candidate, made in workers.outcomes(build_sheet.make, _sheet_jobs(books, candidates, exercises, version)):
             if isinstance(made, Unconfined):
                 raise UserError(f"No code was run, since {made}. `nnkit grade {name} --unconfined` allows that.")
             if isinstance(made, NotJudged):
@@ -115,7 +115,7 @@ def viva(
     return _summary(candidates, sheets, key, off)
 
 
-def _summary(candidates: list[Candidate], sheets: Path, key: Path, off: set[str]) -> str:
+def _summary(candidates: list[Examinee], sheets: Path, key: Path, off: set[str]) -> str:
     without = [each for each in candidates if not each.parts]
     short = sum(0 < len(each.questions) < pages.QUESTIONS for each in candidates)
     lines = [f"Made a sheet for {len(candidates) - len(without)} of {len(candidates)}."]

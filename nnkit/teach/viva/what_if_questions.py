@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nnkit.teach.viva.code_changes import Change
+from nnkit.teach.viva.code_changes import LineChange
 from nnkit.teach.viva.failure_questions import failure_of
-from nnkit.teach.viva.questions import Question
+from nnkit.teach.viva.questions import VivaQuestion
 from nnkit.teach.viva.trace_questions import guessability, is_short, merit_of, moment
-from nnkit.teach.viva.traced_call import Traced, Working
-from nnkit.teach.viva.tracing import Step
+from nnkit.teach.viva.traced_call import Calculation, TracedCall
+from nnkit.teach.viva.tracing import TracedValue
 
 PLACES = {1: "first", 2: "second", 3: "third", 4: "fourth"}
 
@@ -21,7 +21,7 @@ class _Target:
     `step` gave it in the run without the change.
     """
 
-    step: Step
+    step: TracedValue
     is_shape: bool
     when: str = ""
     item: int = 0
@@ -38,15 +38,15 @@ class _Target:
             asked = f"What shape would {subject} then have {self.when}".rstrip() + "?"
         return f"{asked} If a line would fail{' first' if self.when else ''}, say instead which, and why."
 
-    def working(self, traced: Traced, step: Step) -> Working | None:
+    def working(self, traced: TracedCall, step: TracedValue) -> Calculation | None:
         if self.is_shape:
             return traced.working(traced.trace.for_shape(step.needs)) if step.seen.shape else None
         return traced.working(step.needs) if is_short(step) else None
 
-    def answer(self, step: Step) -> str:
+    def answer(self, step: TracedValue) -> str:
         return f"`{step.seen.shape if self.is_shape else step.seen.text}`"
 
-    def in_run(self, changed: Traced) -> Step | None:
+    def in_run(self, changed: TracedCall) -> TracedValue | None:
         """The step that stands for the same thing after the change."""
         if not self.when:
             return changed.returned.get(self.item) if self.item else changed.trace.result
@@ -56,17 +56,17 @@ class _Target:
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _ChangedResult:
     """What comes of a change. `lines` have run by then."""
 
     answer: str
     notes: list[str]
-    working: Working
+    working: Calculation
     lines: frozenset[int]
     merit: float
 
 
-def _targets(traced: Traced, change: Change) -> Iterator[_Target]:
+def _targets(traced: TracedCall, change: LineChange) -> Iterator[_Target]:
     """The result if that can be worked out, and else what the changed line or a later one assigns."""
     result, named = traced.trace.result, [step for step in traced.trace.steps if isinstance(step.site.node, ast.stmt)]
     first = change.line if change.new else change.line + 1
@@ -79,32 +79,32 @@ def _targets(traced: Traced, change: Change) -> Iterator[_Target]:
         yield from (target for target in targets if target.working(traced, target.step))
 
 
-def _outcome(target: _Target, traced: Traced, changed: Traced) -> _Outcome | None:
+def _outcome(target: _Target, traced: TracedCall, changed: TracedCall) -> _ChangedResult | None:
     step = target.in_run(changed)
     if step is None:
         failure = failure_of(changed) if traced.trace.result else None
         if failure is None:
             return None
         merit = 0.4 if failure.is_about_shapes else -1.5
-        return _Outcome(failure.answer, failure.notes, failure.working, changed.trace.lines, merit)
+        return _ChangedResult(failure.answer, failure.notes, failure.working, changed.trace.lines, merit)
     working, answer, before = target.working(changed, step), target.answer(step), target.answer(target.step)
     if working is None or answer == before or (target.when and moment(changed, step) != target.when):
         return None
     if not target.is_shape and step.seen.entries in traced.obvious_entries - {target.step.seen.entries}:
         return None  # the change mends the answer, or undoes all of it
-    notes = [] if target.is_shape else [note for note in changed.on_the_way(working.steps) if not note.endswith(answer)]
+    notes = [] if target.is_shape else changed.on_the_way(working.steps, step.seen.text)
     merit = -0.4 if target.is_shape else 0.4 - guessability(step) - 1.0 * ("[[[" in answer)
-    return _Outcome(answer, [*notes, f"without the change it is {before}"], working, step.lines, merit)
+    return _ChangedResult(answer, [*notes, f"without the change it is {before}"], working, step.lines, merit)
 
 
-def supposed(traced: Traced, change: Change, changed: Traced) -> Question | None:
+def question(traced: TracedCall, change: LineChange, changed: TracedCall) -> VivaQuestion | None:
     """A question to whose answer the change makes a difference, if there is one."""
     for target in _targets(traced, change):
         outcome = _outcome(target, traced, changed)
         if outcome is None or any(draw.site.text not in traced.listing.text for draw in outcome.working.draws):
             continue
         told = changed.suppositions(outcome.working)
-        return Question(
+        return VivaQuestion(
             kind="change",
             call=traced.call,
             text=f"{told}Suppose {'also that' if told else 'that'} {change.wording}. {target.wording(traced.call)}",

@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.grading.workers import Workers
 from nnkit.teach.viva import choose_questions, pages
-from nnkit.teach.viva.questions import Listing, Question, Sheet
+from nnkit.teach.viva.questions import Listing, VivaQuestion, VivaSheet
 from nnkit.teach.viva.viva_command import viva
 from tests.teach.viva import examinee
 from tests.terms import CHAPTER, cell, notebook
@@ -160,9 +160,9 @@ def test_the_fullest_sheets_take_one_side_each(page):
         for kind in ("value", "shape", "change"):
             cut, shown = Listing("f", ["x + " * width] * length, [], []), list(range(1, length + 1))
             text = "What would `some + code` " * (words // 2) + "hold?"
-            offers.append((cut, [Question(kind, "f(1,\n  2)", text, "`1`", 1, "x", shown, 1, 1, [])]))
-        candidates.append(pages.Candidate("made-up", "A very long made-up name " * 9))
-        candidates[-1].take(Sheet(choose_questions.choose(offers), [], []))
+            offers.append((cut, [VivaQuestion(kind, "f(1,\n  2)", text, "`1`", 1, "x", shown, 1, 1, [])]))
+        candidates.append(pages.Examinee("made-up", "A very long made-up name " * 9))
+        candidates[-1].take(VivaSheet(choose_questions.choose(offers), [], []))
     page.set_content(pages.sheets(CHAPTER, candidates))
     printed_pages = re.findall(rb"/Type\s*/Page\b", page.pdf(format="Letter"))
     assert len(printed_pages) == sum(bool(each.parts) for each in candidates) > 20

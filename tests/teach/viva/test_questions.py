@@ -11,7 +11,7 @@ from nnkit.teach.viva.inputs import INPUTS
 from nnkit.teach.viva.listing import bare_lines
 from nnkit.teach.viva.questions import Listing
 from nnkit.teach.viva.topics import arguments
-from nnkit.teach.viva.values import look
+from nnkit.teach.viva.values import summarise
 from tests.teach.viva import examinee
 from tools import solutions
 
@@ -59,7 +59,7 @@ def test_the_small_inputs_suit_the_exercise(name):
         exec("\n".join(each.before for each in drawn), names)
         values = [eval(each.text, names) for each in drawn]
         assert len(values) == len(exercise.draw(0)[0][1])
-        assert not any(look(value).is_hard for value in values)
+        assert not any(summarise(value).is_hard for value in values)
         assert "nan" not in repr(exercise.reference(*values))  # and a warning would fail the test
 
 
@@ -133,7 +133,7 @@ def test_an_exercise_without_small_inputs_has_its_cases_rounded():
     assert len(found) == 5
     for drawn in found:
         p, r, rate, f = (eval(each.text, {"np": np}) for each in drawn)
-        assert p.sum() == 1 and 0 < rate < 1 and not look([p, r, rate, f(r)]).is_hard
+        assert p.sum() == 1 and 0 < rate < 1 and not summarise([p, r, rate, f(r)]).is_hard
 
 
 def test_plain_tests_give_calls_without_what_they_expect():

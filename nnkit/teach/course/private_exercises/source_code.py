@@ -1,15 +1,14 @@
 """The source of one function or class, and the names that it needs from the module around it."""
 
 import ast
-import dis
 import inspect
 import linecache
-from collections.abc import Iterator
 from copy import deepcopy
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
+from nnkit.checks.names import global_names
 from nnkit.checks.watch import is_students
 
 Function = ast.FunctionDef | ast.Lambda
@@ -83,17 +82,9 @@ class _Bare(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
 def globals_read(whole: CodeType) -> list[str]:
     """The names that some code may look for in its module."""
-    steps = (step for code in _codes(whole) for step in dis.get_instructions(code))
-    return sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")})
+    return sorted(global_names(whole).read)
 
 
 def attributes_read(node: ast.AST) -> set[str]:

@@ -12,7 +12,7 @@ from nnkit.checks.explaining import blame, causes, crashes, earlier, search, sym
 from nnkit.checks.explaining.example import worked_example
 from nnkit.checks.explaining.milestones import Milestones, Statements, sort_statements
 from nnkit.checks.explaining.program import Program, place_of, quote, read
-from nnkit.checks.explaining.search import CASE_SECONDS, Lead, Search, all_made, trials_with
+from nnkit.checks.explaining.search import CASE_SECONDS, PromisingEdit, Search, all_made, trials_with
 from nnkit.checks.explaining.tracing import Trace, trace
 from nnkit.checks.findings import Cause, Explanation
 from nnkit.checks.observing import STOPPED, Record, observe, observe_case
@@ -24,7 +24,7 @@ TELLING_SIZE = 30  # numbers in a case that is large enough to have no coinciden
 MOST_CAUSES = 3
 
 
-class Inquiry:
+class CauseFinder:
     """One wrong answer, with its trials and, if its source can be had, its program."""
 
     def __init__(
@@ -57,7 +57,7 @@ class Inquiry:
 
     @cached_property
     def all_trials(self) -> list[Trial]:
-        """The check's trials and some fresh ones. A match on a few cases can be chance, above all for a count."""
+        """List the check's trials and some fresh ones. A match on a few cases can be chance, above all for a count."""
         trials = list(self.trials)
         if (
             self.exercise.judged_alone
@@ -91,7 +91,7 @@ class Inquiry:
         return crashes.explain(self.shown.seen, self.run) if self.shown.seen.error else None
 
     @cached_property
-    def telling(self) -> Example:
+    def case_for_edits(self) -> Example:
         """The failing case on which edits are tried first."""
         part = self.shown.example.part
         return _most_telling([trial for trial in self.failed if trial.example.part == part])
@@ -101,12 +101,12 @@ class Inquiry:
         if self.program is None or self.run is None or self.exercise.costly:
             return Statements([], [], [])
         return sort_statements(
-            trace(self.program, self.telling, CASE_SECONDS), Milestones.of(self.telling, CASE_SECONDS)
+            trace(self.program, self.case_for_edits, CASE_SECONDS), Milestones.of(self.case_for_edits, CASE_SECONDS)
         )
 
     @cached_property
     def wanted(self) -> list[Example]:
-        """A repair must mend the part that is shown, and break no other. Another may have a fault of its own."""
+        """List the cases that a repair must pass: those of the part that is shown, and of the parts that pass."""
         lost = {trial.example.part for trial in self.all_trials if trial.fault} - {self.shown.example.part}
         return [trial.example for trial in self.all_trials if trial.example.part not in lost]
 
@@ -144,7 +144,7 @@ class Inquiry:
             return self._changed_argument()
         if elsewhere := self._in_an_earlier_answer():
             return elsewhere
-        found = self._search(self.telling, self.wanted)
+        found = self._search(self.case_for_edits, self.wanted)
         if len(found.repair) == 1:
             first = self._fault(found.repair[0], known[:1], crash)
             return [first, *causes.named(known[1:]), *self._in_another_part(found.repair[0])]
@@ -153,21 +153,21 @@ class Inquiry:
         return self._without_repair(found.leads)
 
     def _in_an_earlier_answer(self) -> list[Cause]:
-        """An edit here could cancel a fault there, and would be wrong as soon as that was mended."""
+        """Look for the fault in an earlier answer that this one calls, where an edit here would only mask it."""
         assert self.program
         for exercise in earlier.to_blame(self.program, self.wanted):
             helper = self.program.originals[exercise.id]
             record = observe(exercise, self.seed, helper, seconds=CASE_SECONDS)
             if any(trial.fault for trial in trials_of(exercise, self.seed, record)):
                 seconds = self.deadline - search.clock()
-                inquiry = Inquiry(exercise, self.seed, helper, record, None, read(helper, is_students), seconds)
+                inquiry = CauseFinder(exercise, self.seed, helper, record, None, read(helper, is_students), seconds)
                 text = f"The fault is in `{exercise.id}`, which this calls. Once that is right, this answer passes."
                 first, *others = inquiry.explanation().causes or [Cause("", "")]
                 return [Cause(first.name or "earlier_answer", f"{text} {first.text}".strip(), first.place), *others]
         return []
 
     def _in_another_part(self, repair: Edit) -> list[Cause]:
-        """Once the first fault is mended, a part that still fails has a second."""
+        """Look for a second fault in a part that still fails once the first is mended."""
         assert self.program
         everything = [trial.example for trial in self.all_trials]
         if self.part or len(self.wanted) == len(everything):
@@ -182,7 +182,7 @@ class Inquiry:
         return [self._fault(second[0], known, None)] if len(second) == 1 else causes.named(known)
 
     def _two_edits(self, first: Edit, second: Edit) -> list[Cause]:
-        """With one edit made, what is left is the other fault alone, and may be a known mistake."""
+        """Explain a repair of two edits. With one made, the other fault is alone, and may be a known mistake."""
         if self.known and self.crash:
             return self._without_repair([])
         is_twice = quote(first.subjects[0]) == quote(second.subjects[0])
@@ -207,13 +207,13 @@ class Inquiry:
         if fitting and not self.crash:
             self.failed, self.shown = fitting, wording.clearest(fitting)
 
-    def _without_repair(self, leads: list[Lead]) -> list[Cause]:
+    def _without_repair(self, leads: list[PromisingEdit]) -> list[Cause]:
         changing = self._changed_argument()
         if changing and (self.exercise.random or self.known == [diagnosis.CHANGED_ARGUMENT]):
             return changing
         if self.known and self.known != [slips.CONSTANT]:
             return [*self._known_with_a_line(leads), *changing]
-        if pair := self._half_a_repair(leads):
+        if pair := self._partial_repair(leads):
             return [*pair, *changing]
         if self.crash:
             return [self.crash.cause]
@@ -235,7 +235,7 @@ class Inquiry:
                 text = symptoms.overwriting(self.run.changing, self.shown.seen.changed)
         return [Cause("changed_argument", text, place)]
 
-    def _known_with_a_line(self, leads: list[Lead]) -> list[Cause]:
+    def _known_with_a_line(self, leads: list[PromisingEdit]) -> list[Cause]:
         first, *others = causes.named(self.known)
         if self.crash and self.crash.cause.name:
             first = replace(first, text=f"{self.crash.cause.text} {first.text}")
@@ -245,8 +245,8 @@ class Inquiry:
             place = symptom.place if symptom else blame.for_known_mistake(first.name, leads, self.statements)
         return [replace(first, place=place), *others]
 
-    def _half_a_repair(self, leads: list[Lead]) -> list[Cause]:
-        """A likely slip whose undoing leaves a known mistake, or mends some cases and breaks none."""
+    def _partial_repair(self, leads: list[PromisingEdit]) -> list[Cause]:
+        """Find a likely slip whose undoing leaves a known mistake, or mends some cases and breaks none."""
         likely = sorted((lead for lead in leads if lead.edit.cost <= 1.85), key=lambda lead: lead.edit.cost)
         passed = {trial.example for trial in self.all_trials if not trial.fault}
         for lead in likely[:3]:
@@ -286,6 +286,6 @@ def _most_telling(failed: list[Trial]) -> Example:
     return min(finished, key=lambda example: abs(example.size - TELLING_SIZE))
 
 
-def _is_believable(lead: Lead) -> bool:
-    """Deleting a faulty term, or breaking something else, leaves a known mistake that the student did not make."""
+def _is_believable(lead: PromisingEdit) -> bool:
+    """Is the known mistake the student's own, and not one left by deleting a term or breaking something?"""
     return lead.is_progress or (lead.is_nearer and not lead.edit.removes)
