@@ -1,7 +1,6 @@
 """Copy last year's course.toml and nbgrader_config.py, without what was about that year or its students."""
 
 import ast
-import tomllib
 from pathlib import Path
 
 import tomlkit
@@ -9,7 +8,6 @@ import tomlkit
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.course import policy
-from nnkit.teach.tables.spelling import plain
 
 OF_ONE_YEAR = {"due": "the due dates", "groups": "the groups"}
 # These name students or dates, or would lead the new course to the old one's files.
@@ -17,32 +15,19 @@ OLD_SETTINGS = ("db_students", "db_assignments", "db_url", "student_id", "studen
 NEW_ROOT = 'c.CourseDirectory.root = str(__import__("pathlib").Path(__file__).parent)'
 
 
-def _without_yearly_settings(value: Json, dropped: set[str], *, keys_are_names: bool = False) -> Json:
-    """Copy a table without the settings that were for one year, and add those to `dropped`."""
-    if isinstance(value, list):
-        return [_without_yearly_settings(each, dropped) for each in value]
-    if not isinstance(value, dict):
-        return value
-    kept = {}
-    for key, own in value.items():
-        meaning = policy.SETTINGS.meaning(key) if key in policy.SETTINGS and not keys_are_names else ""
-        if meaning in OF_ONE_YEAR:
-            dropped.add(OF_ONE_YEAR[meaning])
-        else:
-            holds_names = bool(meaning) or plain(key) in (*policy.ASSIGNMENTS, *policy.CATEGORIES)
-            kept[key] = _without_yearly_settings(
-                own, dropped, keys_are_names=holds_names and plain(key) not in policy.HEADINGS
-            )
-    return kept
+def _without_yearly_settings(settings: dict[str, Json], dropped: set[str]) -> dict[str, Json]:
+    """Copy some settings without those that were for one year, and add those to `dropped`."""
+    dropped.update(OF_ONE_YEAR[name] for name in settings if name in OF_ONE_YEAR)
+    return {name: value for name, value in settings.items() if name not in OF_ONE_YEAR}
 
 
 def policy_text(old: Path, names: list[str]) -> tuple[str, list[str]]:
     """Return the new course.toml, and what was left out. The old comments go, since they may name students."""
-    path = old / policy.FILE
-    with policy.written(old, names):  # a misspelt setting could hide a date or a group
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
     dropped: set[str] = set()
-    settings = tomlkit.dumps(_without_yearly_settings(table, dropped))
+    with policy.opened(old, names) as file:
+        kept = _without_yearly_settings(file.course, dropped)
+        own = {name: _without_yearly_settings(each, dropped) for name, each in file.assignments.items() if each}
+    settings = tomlkit.dumps(kept | ({"assignments": own} if own else {}))
     general, bracket, tables = f"\n{settings}".partition("\n[")
     parts = [general.strip(), policy.TEMPLATE.strip(), f"{bracket}{tables}".strip()]
     return "\n\n".join(filter(None, parts)) + "\n", sorted(dropped)

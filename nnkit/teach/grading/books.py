@@ -109,6 +109,8 @@ class Books:
         for adjustment in self._adjustments:
             if person := self.people.find(adjustment.student):
                 self.adjustments.setdefault(person.id, []).append(adjustment)
+        for rows in self.adjustments.values():
+            adjustments.refuse_conflicts(rows)
         self.people.save()
 
     def adjusted_strangers(self) -> list[str]:
@@ -146,7 +148,7 @@ class Books:
         rows = self.adjustments.get(student, [])
         why = f"{student} has no work to add marks to. A `total` row gives a mark without any"
         has_work = student in self.standings or self.hand_ins(student)
-        return {row: why for row in rows if row.kind == "marks" and not has_work} | adjustments.overruled(rows)
+        return {row: why for row in rows if row.kind == "marks" and not has_work}
 
     def warnings(self) -> list[str]:
         """What is wrong that is no one student's matter."""
@@ -162,8 +164,6 @@ class Books:
         for student in self.adjustments:
             for row, why in self.not_applied(student).items():
                 found.append(f"Row {row.line} of {adjustments.FILE} is not applied: {why}.")
-            for row in adjustments.repeated(self.adjustments[student]):
-                found.append(f"Row {row.line} of {adjustments.FILE} repeats an earlier one, and both count.")
         if strays := self.strays:
             found.append(
                 f"Files that belong to no student: {', '.join(strays)}. "

@@ -45,7 +45,7 @@ def _due(books: Books, student: str, extensions: list[Adjustment]) -> tuple[date
     if usual:
         standing = books.standings.get(student)
         dates.append(usual + ((standing and standing.extension) or NOT_LATE))
-        dates += [usual + each.extra for each in extensions]
+        dates += [each.extended(usual, books.policy.zone) for each in extensions]
     return usual, max(dates, default=None)
 
 

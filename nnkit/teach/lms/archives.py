@@ -36,7 +36,7 @@ def _extract(opened: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path, arc
 
 
 def unzip(archive: Path, target: Path, most_files: int, most_bytes: int) -> None:
-    """The sizes that an archive declares are checked first, and `zipfile` never gives more than was declared."""
+    """Unpack an archive whose declared sizes are within the limits. `zipfile` never gives more than was declared."""
     try:
         with zipfile.ZipFile(archive) as opened:
             members = [member for member in opened.infolist() if not member.is_dir()]
@@ -49,7 +49,7 @@ def unzip(archive: Path, target: Path, most_files: int, most_bytes: int) -> None
 
 
 def _names(folder: Path) -> list[str]:
-    """Links are left out, since they could lead to somebody else's work."""
+    """List a folder's files. Links are left out, since they could lead to somebody else's work."""
     paths = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
     names = [path.relative_to(folder).as_posix() for path in islice(paths, MOST_FILES + 1)]
     if len(names) > MOST_FILES:
@@ -58,7 +58,7 @@ def _names(folder: Path) -> list[str]:
 
 
 def unpacked(download: Path, scratch: Path) -> tuple[Path, list[str]]:
-    """The folder that holds the download, and its files' names there."""
+    """Unpack a download if need be, and return the folder that holds it, and its files' names there."""
     if download.is_dir():
         return download, _names(download)
     unzip(download, scratch, MOST_FILES, MOST_BYTES)
@@ -66,6 +66,6 @@ def unpacked(download: Path, scratch: Path) -> tuple[Path, list[str]]:
 
 
 def students_files(archive: Path, scratch: Path) -> dict[str, Path]:
-    """The files of a student's zip, by their names in it. A zip inside that is not opened."""
+    """Unpack a student's zip, and return its files by their names in it. A zip inside that is not opened."""
     unzip(archive, scratch, STUDENTS_FILES, STUDENTS_BYTES)
     return {name: scratch / name for name in _names(scratch)}

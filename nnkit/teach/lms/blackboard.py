@@ -1,6 +1,7 @@
 """Blackboard. A download is a flat zip of files such as `Homework 1_aquill_attempt_2026-03-02-21-14-07_neuron.ipynb`.
 
-Each attempt also has a receipt, a `.txt` of the same stem that begins `Name: Ada Quill (aquill)`.
+Each attempt also has a receipt, a `.txt` of the same stem that begins `Name: Ada Quill (aquill)`. The word
+`attempt` is in the instructor's language.
 """
 
 import re
@@ -8,27 +9,27 @@ from datetime import datetime
 from pathlib import Path
 
 from nnkit.teach.lms.interface import Download, File, Lms, Owner
-from nnkit.teach.lms.roster import IDS, Column, Roster, student_rows
+from nnkit.teach.lms.roster import IDS, Roster, student_rows, titled_columns
 from nnkit.teach.tables.numbers import NUMBER
 from nnkit.teach.tables.table import Table
 
-FILE = re.compile(r"(?P<title_and_user>[^/]+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
-ASSIGNMENT = re.compile(r"(?P<name>.*?)(?: \[.*)? ?\|\d+")  # Homework 1 [Total Pts: 10 Score] |481516
-MAXIMUM = re.compile(rf"total ?pts:\D*({NUMBER.pattern})", re.I)
+FILE = re.compile(r"(?P<title_and_user>[^/_]*_[^/]+?)_[^/_\d]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
+# Homework 1 [Total Pts: 10 Score] |481516
+ASSIGNMENT = re.compile(rf"(?P<name>.*?)(?: \[(?:.*?total ?pts:\D*(?P<maximum>{NUMBER.pattern}))?.*)? ?\|\d+", re.I)
 
 
-def _signed_by(receipt: Path) -> Owner | None:
+def _owner_of_receipt(receipt: Path) -> Owner | None:
     with receipt.open(encoding="utf-8-sig", errors="replace") as text:
-        parts = re.search(r": *(?P<name>.*) \((?P<user>[^()\s]+)\)", text.readline(1000))
+        parts = re.search(r"[:：] *(?P<name>.*) \((?P<user>[^()\s]+)\)", text.readline(1000))
     return Owner(parts["user"], parts["name"]) if parts else None
 
 
 def files(download: Download) -> list[File]:
-    """The assignment's title and the username may both hold `_`. A receipt tells them apart."""
+    """Read the files' names. The assignment's title and the username may both hold `_`: a receipt tells them apart."""
     matches = {path: parts for path, name in download.names.items() if (parts := FILE.fullmatch(name))}
     owners, title = {}, ""
     for path, parts in matches.items():
-        owner = None if parts["file"] else _signed_by(download.folder / path)
+        owner = None if parts["file"] else _owner_of_receipt(download.folder / path)
         if owner and parts["title_and_user"].endswith(f"_{owner.id}"):
             owners[parts["title_and_user"]] = owner
             title = title or parts["title_and_user"].removesuffix(owner.id)
@@ -46,12 +47,7 @@ def files(download: Download) -> list[File]:
 
 
 def roster(table: Table) -> Roster | None:
-    """An assignment's maximum is in its title."""
-    columns = []
-    for index, title in enumerate(table.titles):
-        if parts := ASSIGNMENT.fullmatch(title):
-            maximum = MAXIMUM.search(title)
-            columns.append(Column(index, title, parts["name"], maximum[1] if maximum else ""))
+    columns = titled_columns(table, ASSIGNMENT)
     return Roster(table, student_rows(table, table.body, IDS), columns) if columns else None
 
 

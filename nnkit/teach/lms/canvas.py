@@ -18,8 +18,9 @@ from bs4 import BeautifulSoup
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.teach.lms.interface import Download, File, Lms, Owner, listed, owner_from
 from nnkit.teach.lms.plain import is_work
-from nnkit.teach.lms.roster import IDS, Column, Roster, RosterRow, UploadRules, student_rows, unknown_columns
-from nnkit.teach.tables.names import key, name_key, words
+from nnkit.teach.lms.roster import IDS, Roster, RosterRow, UploadRules, student_rows, titled_columns, unknown_columns
+from nnkit.teach.tables import numbers
+from nnkit.teach.tables.names import given_name_first, key, name_key, words
 from nnkit.teach.tables.table import Table
 
 FILE = re.compile(
@@ -37,7 +38,7 @@ UPLOAD_RULES = UploadRules(keeps_only=STUDENT_TITLES)
 
 
 def _file(path: str, name: str) -> File | None:
-    """The file, if Canvas could have named it so."""
+    """Read a file's name, if Canvas could have given it."""
     parts = FILE.fullmatch(name)
     if not parts:
         return None
@@ -50,8 +51,8 @@ def _file(path: str, name: str) -> File | None:
     return File(path, parts["file"], (Owner(student),), int(attachment or 0), late=bool(parts["late"]), label=label)
 
 
-def _under_first_names(theirs: list[File]) -> list[File]:
-    """One student's files, with `helper-1.py` as `helper.py` again, which is what their notebook asks for."""
+def _with_original_names(theirs: list[File]) -> list[File]:
+    """Rename one student's `helper-1.py` to `helper.py` again, which is what their notebook asks for."""
     versions = defaultdict(list)
     for file in theirs:
         versions[file.own if is_work(file.own) else REPEAT.sub("", file.own)].append(file)
@@ -78,17 +79,17 @@ def files(download: Download) -> list[File]:
     found = []
     for theirs in by_student.values():
         if len({key(file.label) for file in theirs}) == 1:  # a number that two names share is no Canvas id
-            found += _under_first_names(theirs)
+            found += _with_original_names(theirs)
     return found
 
 
 def _is_named(label: str, person: RosterRow) -> bool:
-    """Canvas runs the parts of a name together, in an order that depends on its settings."""
+    """Is the label this person's name? Canvas runs its parts together, in an order that depends on its settings."""
     return sorted(name_key(label)) == sorted(name_key(person.name))
 
 
 def identify(file: File, roster: Roster) -> File:
-    """A group's file has the group's name and one member's id."""
+    """Give a group's file to all its members. It has the group's name, and one member's id."""
     found = roster.find(file.owners[0].id)
     if len(found) == 1 and _is_named(file.label, found[0]):
         return file
@@ -103,13 +104,13 @@ def identify(file: File, roster: Roster) -> File:
 
 
 def doubts(files: list[File], roster: Roster | None) -> list[str]:
-    return _doubt_it_is_canvas(files, roster) or _doubt_it_is_individual(files, roster)
+    return _warn_if_not_canvas(files, roster) or _warn_if_group_work(files, roster)
 
 
-def _doubt_it_is_canvas(files: list[File], roster: Roster | None) -> list[str]:
-    """`hw_2_4101_ana.ipynb` and `ana_1_2_final.ipynb` are names that Canvas could give, though it hardly would."""
+def _warn_if_not_canvas(files: list[File], roster: Roster | None) -> list[str]:
+    """Warn of names such as `hw_2_4101_ana.ipynb`, which Canvas could give, though it hardly would."""
     works = [file for file in files if is_work(file.own) and file.attempt]
-    if not works or (roster and any(_is_vouched_for(file, roster) for file in works)):
+    if not works or (roster and any(_matches_roster(file, roster) for file in works)):
         return []
     is_one_students = len({file.owners for file in works}) == 1 and len(works) > 1
     if not is_one_students and max(file.attempt for file in works) >= 100:
@@ -120,12 +121,12 @@ def _doubt_it_is_canvas(files: list[File], roster: Roster | None) -> list[str]:
     ]
 
 
-def _is_vouched_for(file: File, roster: Roster) -> bool:
+def _matches_roster(file: File, roster: Roster) -> bool:
     return bool(roster.find(file.owners[0].id)) and not _bears_another_name(file, roster)
 
 
-def _doubt_it_is_individual(files: list[File], roster: Roster | None) -> list[str]:
-    """Nothing in a download says that it is group work. Names that are not their owners' suggest it."""
+def _warn_if_group_work(files: list[File], roster: Roster | None) -> list[str]:
+    """Warn of names that are not their owners'. Nothing else in a download shows that it is group work."""
     present = {owner.id for file in files for owner in file.owners}
     if roster is None:
         groups = [file.label for file in files if re.search("group|team", file.label)]
@@ -143,7 +144,7 @@ def _doubt_it_is_individual(files: list[File], roster: Roster | None) -> list[st
 
 
 def _bears_another_name(file: File, roster: Roster) -> bool:
-    """A file that has any part of its owner's name is taken for their own."""
+    """Does the file have no part of its owner's name?"""
     found = roster.find(file.owners[0].id)
     if len(found) != 1 or len(file.owners) > 1:
         return False
@@ -151,41 +152,34 @@ def _bears_another_name(file: File, roster: Roster) -> bool:
     return bool(parts) and not any(part in name_key(file.label) for part in parts)
 
 
-def _given_name_first(person: RosterRow) -> RosterRow:
-    if person.name.count(", ") != 1:
-        return person
-    family, given = person.name.split(", ")
-    return replace(person, name=f"{given} {family}")
-
-
 def roster(table: Table) -> Roster | None:
-    """A row called Points Possible holds each assignment's maximum."""
+    """Read a gradebook, in which a row called Points Possible holds each assignment's maximum."""
     points = next((row for row in table.body if "points possible" in map(key, table.values(row))), None)
-    columns = []
-    for index, title in enumerate(table.titles):
-        if parts := ASSIGNMENT.fullmatch(title):
-            columns.append(Column(index, title, parts["name"]))
+    columns = titled_columns(table, ASSIGNMENT)
     is_an_export = "id" in table.columns and (points is not None or bool(columns))  # and not just a list with an ID
     if points is None and not columns and not table.columns.keys() & {"id", "sis login id", "sis user id"}:
         return None
     columns = columns or unknown_columns(table, STUDENT_TITLES)
     if points is not None:
-        columns = [replace(column, maximum=table.get(points, column.index), maximum_row=points) for column in columns]
+        columns = [
+            replace(column, maxima=numbers.distinct([table.get(points, column.index)]), maximum_row=points)
+            for column in columns
+        ]
     rows = [row for row in table.body if row != points]
-    students = [_given_name_first(person) for person in student_rows(table, rows, ID_TITLES)]
+    students = [replace(person, name=given_name_first(person.name)) for person in student_rows(table, rows, ID_TITLES)]
     if is_an_export and any(key(person.id).isdigit() for person in students):
         students = [person for person in students if person.ids]  # a row of sums, in any language, has no id
     return Roster(table, students, columns, ID_TITLES, upload_rules=UPLOAD_RULES if is_an_export else UploadRules())
 
 
 def feedback_name(path: str) -> str | None:
-    """Canvas matches a feedback file to its student by the numbers in its name."""
+    """Name feedback as the work was named, since Canvas finds the student by the numbers in the name."""
     name = unicodedata.normalize("NFC", path.rpartition("/")[2])
     return name if _file(path, name) and is_work(name) else None
 
 
 def feedback_file(name: str, page: str) -> bytes:
-    """Canvas gives feedback the name of the file that it answers, so it must be a notebook, or a zip, as that was."""
+    """Pack a page as a notebook or a zip, since Canvas gives feedback the name of the file that it answers."""
     if name.lower().endswith(".zip"):
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as packed:
@@ -194,6 +188,9 @@ def feedback_file(name: str, page: str) -> bytes:
     soup = BeautifulSoup(page, "html.parser")
     for part in soup.find_all(["title", "style", "meta"]):  # these would be shown, or would restyle Jupyter
         part.extract()
+    for formula in soup.select("math"):  # Jupyter strips MathML from a notebook that it does not trust, but draws TeX
+        tex, dollars = formula.get("alttext"), "$$" if formula.get("display") == "block" else "$"
+        formula.replace_with(f"{dollars}{tex}{dollars}" if tex else "")
     shown = {"text/html": str(soup), "text/plain": soup.get_text()}
     cell: Json = {
         "cell_type": "code",

@@ -10,7 +10,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.lms.interface import Download, File, Lms, Owner
 from nnkit.teach.lms.roster import IDS, Column, Roster, student_rows
 from nnkit.teach.tables.names import key
-from nnkit.teach.tables.numbers import repeated
+from nnkit.teach.tables.numbers import distinct
 from nnkit.teach.tables.table import Table
 
 LISTING = "submission_metadata.yml"
@@ -33,18 +33,18 @@ def files(download: Download) -> list[File]:
             if folder in entries:
                 owners = tuple(map(_owner, entries[folder][":submitters"]))
                 found.append(File(path, own, owners, time=dateutil.parser.parse(entries[folder][":created_at"])))
-    except (yaml.YAMLError, LookupError, TypeError, AttributeError, ValueError) as error:
+    except (yaml.YAMLError, LookupError, TypeError, AttributeError, ValueError, OverflowError) as error:
         raise UserError(f"{LISTING} does not list submitters as Gradescope does: {error!r}") from None
     return found
 
 
 def roster(table: Table) -> Roster | None:
-    """Each assignment's maximum is in a column of its own, such as `Homework 1 - Max Points`."""
+    """Read a gradebook, in which each maximum has a column of its own, such as `Homework 1 - Max Points`."""
     students, columns = student_rows(table, table.body, IDS), []
     for index, title in enumerate(table.titles):
         maximum = table.columns.get(key(f"{title} - Max Points"))
         if maximum is not None:
-            columns.append(Column(index, title, title, repeated([table.get(each.row, maximum) for each in students])))
+            columns.append(Column(index, title, title, distinct([table.get(each.row, maximum) for each in students])))
     return Roster(table, students, columns) if columns else None
 
 

@@ -46,20 +46,20 @@ class File:
 
 
 def listed(names: list[str], most: int = 5) -> str:
-    """The first few, for a message."""
+    """List the first few names, for a message."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def owner_from(person: RosterRow, roster: Roster) -> Owner:
-    """Somebody on the roster, under the id that a download from the same LMS would give them."""
+    """Make an owner of somebody on the roster, under the id that a download from the same LMS would give them."""
     if roster.by_name and len(roster.find(person.name)) == 1:
         return Owner(person.name, person.name)
     return Owner(person.id, person.name)
 
 
 def for_group(file: File, roster: Roster) -> File:
-    """A file that bears the name of one of the roster's groups is every member's."""
+    """Give a file that bears the name of one of the roster's groups to every member."""
     members = roster.members(file.label)
     if not members or roster.find(file.label):
         return file
@@ -77,7 +77,7 @@ class Lms:
     tells_lateness: bool = False
     # Could somebody's own way of naming files be taken for this LMS's?
     mistakable: bool = False
-    # The same file, with all that the roster adds about its owners.
+    # The same file, with all that the roster adds about its owners and its time.
     identify: Callable[[File, Roster], File] = for_group
     # What the instructor should know about a download as a whole, such as that it may be group work.
     doubts: Callable[[list[File], Roster | None], list[str]] = lambda files, roster: []

@@ -29,7 +29,7 @@ def files(download: Download) -> list[File]:
 
 
 def identify(file: File, roster: Roster) -> File:
-    """`ana_2026_10_03` is Ana's if the roster knows one `ana`, and nobody by the whole name."""
+    """Give `ana_2026_10_03` to Ana, if the roster knows one `ana`, and nobody by the whole name."""
     name = file.label
     while not roster.find(name) and AFTERTHOUGHT.search(name):
         name = AFTERTHOUGHT.sub("", name)

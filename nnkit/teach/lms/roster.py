@@ -1,12 +1,13 @@
-"""The students and the assignments in an exported gradebook, whichever LMS it came from."""
+"""Find the students and the assignments in an exported gradebook, whichever LMS it came from."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 
-from nnkit.teach.tables.names import key, name_key, words
+from nnkit.teach.tables.names import given_name_first, key, name_key, words
 from nnkit.teach.tables.numbers import NUMBER
 from nnkit.teach.tables.table import Table
 
@@ -31,13 +32,14 @@ PRETEND = re.compile(r"test student|student,? test|.*_previewuser|(?:zz)?demo[ .
 
 @dataclass(frozen=True)
 class RosterRow:
-    """A student's row."""
+    """What a roster says of one student."""
 
     row: int
     name: str  # given name first
     ids: dict[str, str]  # by the column's title, the surest first; none is empty
     group: str = ""
     locked: bool = False  # the LMS will not let an upload change their mark
+    submitted: datetime | None = None  # the local time of their latest work, if the roster is one assignment's
 
     @property
     def id(self) -> str:
@@ -52,7 +54,7 @@ class Column:
     index: int
     title: str
     name: str  # the title without what the LMS added to it
-    maximum: str = ""  # as the LMS wrote it
+    maxima: tuple[str, ...] = ()  # what it is out of, as the LMS wrote it: more than one if its rows disagree
     maximum_row: int | None = None  # if it is in the column itself, from which an import sets it
 
 
@@ -85,10 +87,11 @@ class Roster:
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, ...], list[RosterRow]]:
+        """The people by the sorted words of their names."""
         index = defaultdict(list)
         for person in self.people:
-            if words(person.name):
-                index[words(person.name)].append(person)
+            if name := words(person.name):
+                index[tuple(sorted(name))].append(person)
         return index
 
     @cached_property
@@ -99,15 +102,28 @@ class Roster:
                 index[name_key(person.group)].append(person)
         return index
 
+    def with_id(self, student: str) -> list[RosterRow]:
+        """Find the people who have an id, by the surest column that knows it."""
+        return next((index[key(student)] for index in self._by_id if student and key(student) in index), [])
+
+    def with_name_in_any_order(self, name: str) -> list[RosterRow]:
+        """Find the people whose names have these words. A student number may stand before them, and must then fit."""
+        parts = words(name)
+        found = self._by_name.get(tuple(sorted(parts)), [])
+        if found or not parts or not re.search(r"\d", parts[0]):
+            return found
+        named, numbered = self._by_name.get(tuple(sorted(parts[1:])), []), self.with_id(parts[0])
+        return [person for person in named if person in numbered or not numbered]
+
     def find(self, student: str) -> list[RosterRow]:
-        """The people whom an id or a name could mean, by the surest column that knows it."""
-        for index in self._by_id:
-            if student and key(student) in index:
-                return index[key(student)]
-        return self._by_name.get(words(student), [])
+        """Find the people whom an id or a name could mean. Those whose names are in the same order come first."""
+        if found := self.with_id(student):
+            return found
+        named, order = self.with_name_in_any_order(student), words(given_name_first(student))
+        return [person for person in named if words(given_name_first(person.name)) == order] or named
 
     def members(self, group: str) -> list[RosterRow]:
-        """The people in the group of this name. Two groups whose names differ only in punctuation have none."""
+        """Find the people in the group of this name. Two groups whose names differ only in punctuation have none."""
         found = self._by_group.get(name_key(group), [])
         return found if len({key(person.group) for person in found}) == 1 else []
 
@@ -117,7 +133,7 @@ def _first(fields: dict[str, str], titles: tuple[str, ...]) -> str:
 
 
 def _is_summary(cells: list[str]) -> bool:
-    """`cells` are those that would say who a student is. A spreadsheet may have summed a column of ids too."""
+    """Does a row sum the class up? `cells` would say who a student is. A column of ids may have been summed too."""
     filled = [key(cell).strip(":*") for cell in cells if cell]
     labels = [SUMMARY.fullmatch(cell) for cell in filled if not NUMBER.fullmatch(cell)]
     if not labels or not all(labels):
@@ -131,7 +147,7 @@ def _is_summary(cells: list[str]) -> bool:
 def student_rows(
     table: Table, rows: Iterable[int], id_titles: tuple[str, ...], columns: dict[str, int] | None = None
 ) -> list[RosterRow]:
-    """Those of the rows that are a student's. `columns` says where each title is, if the table's own titles do not."""
+    """Read those of the rows that are a student's. `columns` says where each title is, if the titles do not."""
     columns = columns or table.columns
     identifying = [title for title in (*id_titles, *NAMES, *GIVEN_NAMES, *FAMILY_NAMES) if title in columns]
     titles, found = table.titles, []
@@ -147,7 +163,17 @@ def student_rows(
     return found
 
 
+def titled_columns(table: Table, title: re.Pattern[str]) -> list[Column]:
+    """Find the columns whose titles fit a pattern, which has a group `name` and may have a group `maximum`."""
+    columns = []
+    for index, text in enumerate(table.titles):
+        if parts := title.fullmatch(text):
+            maximum = parts.groupdict().get("maximum")
+            columns.append(Column(index, text, parts["name"], (maximum,) if maximum else ()))
+    return columns
+
+
 def unknown_columns(table: Table, id_titles: tuple[str, ...]) -> list[Column]:
-    """Every column that does not describe the student, for a table in which none looks like an assignment."""
+    """List every column that does not describe the student, for a table in which none looks like an assignment."""
     known = (*id_titles, *NAMES, *OTHERS)
     return [Column(i, title, title) for i, title in enumerate(table.titles) if title and key(title) not in known]

@@ -1,4 +1,4 @@
-"""The list of LMSs, and which of them a download or a gradebook came from."""
+"""List the LMSs, and recognise which of them a download or a gradebook came from."""
 
 import unicodedata
 from collections import defaultdict
@@ -25,7 +25,7 @@ SYSTEMS: list[Lms] = [import_module(f"nnkit.teach.lms.{module}").LMS for module 
 
 
 def _best_fit(download: Download) -> tuple[Lms, list[File]]:
-    """The LMS that knows the most files, and those files."""
+    """Find the LMS that knows the most files, and those files."""
     best, most = plain.LMS, list[File]()
     for lms in SYSTEMS:
         files = lms.files(download)
@@ -35,7 +35,7 @@ def _best_fit(download: Download) -> tuple[Lms, list[File]]:
 
 
 def _unwrapped(download: Download) -> Download | None:
-    """Unzipping and zipping again puts one folder around everything. This is the download without that folder."""
+    """Take away the one folder that unzipping and zipping again puts around everything, if there is one."""
     names = download.names.values()
     if len({name.partition("/")[0] for name in names}) != 1 or not all("/" in name for name in names):
         return None
@@ -53,33 +53,33 @@ def _students(files: list[File]) -> int:
     return len({file.owners for file in files})
 
 
-def _with_strays(download: Download, lms: Lms, files: list[File]) -> tuple[Lms, list[File]]:
+def _with_unmatched_files(download: Download, lms: Lms, files: list[File]) -> tuple[Lms, list[File]]:
     """Settle a download in which only some of the work is named as the LMS names it."""
     claimed = {file.path for file in files}
     as_plain = plain.files(download)
-    strays = [file for file in as_plain if file.path not in claimed]
-    others = _students(_works(strays))
+    unmatched = [file for file in as_plain if file.path not in claimed]
+    others = _students(_works(unmatched))
     if others < _students(files):
         return lms, files
     if lms.mistakable and others > _students(files):
         doubt = f"Named as {lms.name} would name it, but most files are not, so its name is taken as its student"
         return plain.LMS, [replace(file, doubt=doubt) if file.path in claimed else file for file in as_plain]
     doubt = f"Not named as {lms.name} names the other files, so its name is taken as its student"
-    return lms, files + [replace(file, doubt=doubt) for file in strays]
+    return lms, files + [replace(file, doubt=doubt) for file in unmatched]
 
 
 def recognise(folder: Path, paths: list[str], chapter: str) -> tuple[Lms, list[File]]:
-    """The LMS that a download came from, and those of its files that are somebody's."""
+    """Find the LMS that a download came from, and those of its files that are somebody's."""
     download = Download(folder, {path: unicodedata.normalize("NFC", path) for path in paths}, chapter)
     lms, files = _best_fit(download)
     if not files and (inner := _unwrapped(download)):
         download = inner
         lms, files = _best_fit(download)
-    return _with_strays(download, lms, files) if files else (plain.LMS, plain.files(download))
+    return _with_unmatched_files(download, lms, files) if files else (plain.LMS, plain.files(download))
 
 
 def doubts(lms: Lms, files: list[File], paths: list[str], roster: Roster | None) -> list[str]:
-    """What to tell the instructor about whose the work is. `files` have been through `lms.identify`."""
+    """Word the warnings about whose the work is. `files` have been through `lms.identify`."""
     owned = {file.path for file in files}
     by_doubt = defaultdict(list)
     for file in _works(files):
@@ -104,8 +104,8 @@ def _title_row(rows: list[list[str]]) -> int | None:
 
 
 def read_roster(path: Path) -> Roster:
-    """An exported gradebook, as the first LMS that knows it reads it."""
-    exported = table.read(path, _title_row)
+    """Read an exported gradebook, as the first LMS that knows it reads it."""
+    exported = table.read(path, _title_row, "an ID, Username, Email or Identifier. It should be the LMS's export")
     if not exported.body:
         raise UserError(f"{path} has titles, but no students under them.")
     for lms in SYSTEMS:
@@ -115,7 +115,7 @@ def read_roster(path: Path) -> Roster:
 
 
 def feedback_name(path: str) -> str | None:
-    """What an LMS wants the feedback on this file of its download to be called, if it takes feedback files."""
+    """Name the feedback on a file of a download as its LMS wants, if that takes feedback files."""
     for lms in SYSTEMS:
         if name := lms.feedback_name(path):
             return name
@@ -123,5 +123,5 @@ def feedback_name(path: str) -> str | None:
 
 
 def feedback_file(name: str, page: str) -> bytes:
-    """What the file that `feedback_name` named must hold, for the student to be able to open their page."""
+    """Make the file that `feedback_name` named, in a form in which the student can open their page."""
     return canvas.feedback_file(name, page) if plain.is_work(name) else page.encode(errors="replace")

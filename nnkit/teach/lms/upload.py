@@ -1,4 +1,4 @@
-"""Fill one column of the instructor's own gradebook."""
+"""Make the upload for an LMS, by filling one column of the gradebook that it exported."""
 
 import math
 import re
@@ -12,6 +12,7 @@ from nnkit.teach.tables import numbers
 from nnkit.teach.tables.names import key
 
 EXCUSED = ("ex", "excused", "exempt")
+WORKBOOKS = (".xlsx", ".xlsm")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,11 @@ class Request:
     all_columns: bool = False
 
     def destination(self, folder: Path, name: str) -> Path:
-        output = self.output or folder / f"{name}-upload{self.source.suffix}"
+        """Choose the upload's path. It is text, which is what every LMS imports, even if the roster is a workbook."""
+        suffix = ".csv" if self.source.suffix.lower() in WORKBOOKS else self.source.suffix
+        output = self.output or folder / f"{name}-upload{suffix}"
+        if output.suffix.lower() in WORKBOOKS:
+            raise UserError(f"The upload is CSV, so --output cannot end in {output.suffix}.")
         if output.exists() and output.samefile(self.source):
             raise UserError(
                 f"--output is the roster itself. Choose another name, so that {self.source} stays as it is."
@@ -58,7 +63,7 @@ class FinalMark:
 
 
 def choose_column(roster: Roster, wanted: str | None, chapter: str) -> Column:
-    """The column that is called `wanted` or else the only one, or the only one that names the chapter's topic."""
+    """Choose the column called `wanted`, or else the only one, or the only one that names the chapter's topic."""
     columns = roster.columns
     if wanted:
         found = [column for column in columns if key(column.title) == key(wanted)]
@@ -74,27 +79,37 @@ def choose_column(roster: Roster, wanted: str | None, chapter: str) -> Column:
     return found[0]
 
 
-def _maximum(column: Column, given: float | None) -> float:
-    """What marks are scaled to. It is never guessed."""
-    if given is not None:
-        if not 0 < given < math.inf:
-            raise UserError(f"--maximum must be a number above 0, and not {given:g}.")
-        return given
-    if stated := numbers.read(column.maximum):
-        return stated
-    if not column.maximum:
-        cause = f"The roster does not say what {column.title} is out of"
-    elif numbers.UNCLEAR.fullmatch(column.maximum):
-        small, large = float(column.maximum.replace(",", ".")), re.sub("[.,]", "", column.maximum)
-        cause = f"The maximum of {column.title} is written {column.maximum}, which could be {small:g} or {large}"
-    else:
-        cause = f"The maximum of {column.title} is {column.maximum!r}, which marks cannot be scaled to"
-    raise UserError(f"{cause}. Give the points that full marks are worth in the LMS with --maximum.")
+def _stated_maximum(column: Column) -> float:
+    """Read what the roster says that the column is out of, or raise `UserError` if that is not clear."""
+    if not column.maxima:
+        raise UserError(f"The roster does not say what {column.title} is out of")
+    if len(column.maxima) > 1:
+        raise UserError(f"The rows of {column.title} are out of {' or '.join(column.maxima)}")
+    try:
+        stated = numbers.read(column.maxima[0])
+    except UserError as error:
+        raise UserError(f"Marks cannot be scaled to the maximum of {column.title}, since {error}") from None
+    if stated <= 0:
+        raise UserError(f"Marks cannot be scaled to the maximum of {column.title}, which is {stated:g}")
+    return stated
+
+
+def _maxima(column: Column, given: float | None) -> tuple[float, float | None]:
+    """Return what marks are scaled to, which is never guessed, and the roster's own maximum if that is clear."""
+    if given is not None and not 0 < given < math.inf:
+        raise UserError(f"--maximum must be a number above 0, and not {given:g}.")
+    try:
+        stated = _stated_maximum(column)
+    except UserError as error:
+        if given is None:
+            raise UserError(f"{error}. Give the points that full marks are worth in the LMS with --maximum.") from None
+        return given, None
+    return given or stated, stated
 
 
 def _decimal_point(roster: Roster, column: Column) -> str:
-    """The one that the gradebook's own numbers have."""
-    texts = [column.maximum]
+    """Find the decimal point that the gradebook's own numbers have."""
+    texts = list(column.maxima)
     for person in roster.people:
         texts += roster.table.values(person.row)
     used = set(filter(None, map(numbers.decimal_point, texts)))
@@ -104,7 +119,7 @@ def _decimal_point(roster: Roster, column: Column) -> str:
 
 
 def _rows_of(mark: FinalMark, roster: Roster) -> list[RosterRow]:
-    """The people whom a mark could belong to, by the first of its ids that the roster knows."""
+    """Find the people whom a mark could belong to, by the first of its ids that the roster knows."""
     for student in (mark.student, *mark.ids):
         if found := roster.find(student):
             return found
@@ -112,7 +127,7 @@ def _rows_of(mark: FinalMark, roster: Roster) -> list[RosterRow]:
 
 
 def _why_left(person: RosterRow, theirs: list[FinalMark], entered: str) -> str:
-    """Why a row is not filled in, if it is not. `entered` is what its cell holds now."""
+    """Say why a row is not filled in, if it is not. `entered` is what its cell holds now."""
     if key(entered) in EXCUSED or any(mark.excused for mark in theirs):
         return "Excused"
     if not theirs:
@@ -148,7 +163,8 @@ def fill(
 
     `maximum` takes the place of the column's own.
     """
-    maximum, point = _maximum(column, maximum), _decimal_point(roster, column)
+    maximum, stated = _maxima(column, maximum)
+    point = _decimal_point(roster, column)
     if full <= 0:
         raise UserError("The assignment has no points, so its marks cannot be scaled.")
     by_row: dict[int, list[FinalMark]] = defaultdict(list)
@@ -162,8 +178,7 @@ def fill(
                 by_row[person.row].append(mark)
         else:
             left["Graded, but not on the roster"].append(mark.student)
-    stated = numbers.read(column.maximum)
-    if column.maximum_row is not None and numbers.UNCLEAR.fullmatch(column.maximum):
+    if column.maximum_row is not None and any(map(numbers.UNCLEAR.fullmatch, column.maxima)):
         roster.table.set(column.maximum_row, column.index, numbers.write(maximum, point))  # Canvas reads 1,000 as 1
     ceiling = (stated or maximum) if roster.upload_rules.refuses_extra_credit else math.inf
     filled, capped = 0, []

@@ -21,3 +21,9 @@ def name_key(name: str) -> str:
 def words(name: str) -> tuple[str, ...]:
     """Return the `name_key` of each word in a name."""
     return tuple(filter(None, map(name_key, re.split(r"[\s_]+", name))))
+
+
+def given_name_first(name: str) -> str:
+    """Turn "Quill, Ada" into "Ada Quill", and leave any other name as it is."""
+    family, _, given = name.partition(", ")
+    return f"{given} {family}" if name.count(", ") == 1 else name

@@ -1,6 +1,5 @@
-"""What course.toml says each assignment counts for."""
+"""Read from course.toml what each assignment counts for in the term's total."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +7,11 @@ from pathlib import Path
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.course import policy
-from nnkit.teach.course.policy import WHOLE_COURSE, Written
+from nnkit.teach.course.policy import PolicyFile
+from nnkit.teach.tables import numbers
 from nnkit.teach.tables.spelling import Vocabulary, assignment_called
 
-IN_A_CATEGORY = Vocabulary(
-    "setting of a category", assignments="chapters", weight="weighting", drop_lowest="drop drops drop_worst"
-)
+IN_A_CATEGORY = Vocabulary("setting of a category", assignments="", weight="", drop_lowest="")
 PASS_MARK = 50
 
 
@@ -35,7 +33,7 @@ class Scheme:
     pass_mark: float = PASS_MARK / 100
 
     def weight(self, assignment: str) -> float:
-        """Beside the others in its category."""
+        """Return an assignment's weight among the others in its category."""
         return self.weights.get(assignment, 1)
 
     def counts(self, assignment: str) -> bool:
@@ -44,17 +42,15 @@ class Scheme:
 
 
 def _number(value: Json, what: str) -> float:
-    """Such as 2, 0.25, "30%" or "12,5"."""
-    with suppress(ValueError):
-        number = float(str(value).removesuffix("%").replace(",", "."))
-        if 0 <= number < math.inf:
+    with suppress(UserError):
+        if (number := numbers.read(str(value), ".")) >= 0:
             return number
-    raise UserError(f"{what} must be a number, 0 or more, and not {value!r}.")
+    raise UserError(f"{what} must be a number, 0 or more, such as 2 or 0.5, and not {value!r}.")
 
 
 def _how_many_dropped(value: Json) -> int:
-    count = int(value) if isinstance(value, bool) else _number(value, "drop_lowest")
-    if count != int(count) or "%" in str(value):
+    count = _number(value, "drop_lowest")
+    if count != int(count):
         raise UserError(f"drop_lowest is a number of assignments, such as 1, and not {value!r}.")
     return int(count)
 
@@ -71,7 +67,7 @@ def _category(name: str, table: Json, names: list[str]) -> Category:
         if key in policy.SETTINGS and key not in IN_A_CATEGORY:
             home = "under an assignment's heading" if key in ("due", "groups") else "above the first [heading]"
             raise UserError(f"{key} stands under the heading of the category {name}. Move it {home}.")
-    settings = {IN_A_CATEGORY.meaning(key): value for key, value in table.items()}
+    settings = IN_A_CATEGORY.by_meaning(table)
     for needed in ("assignments", "weight"):
         if needed not in settings:
             raise UserError(f"the category {name} needs a line `{needed} = ...`.")
@@ -83,8 +79,8 @@ def _category(name: str, table: Json, names: list[str]) -> Category:
     )
 
 
-def _categories(file: Written, names: list[str]) -> tuple[Category, ...]:
-    shared, tables = file.settings[WHOLE_COURSE], file.categories
+def _categories(file: PolicyFile, names: list[str]) -> tuple[Category, ...]:
+    shared, tables = file.course, file.course.get("categories")
     if not tables:
         return (Category("", tuple(names), drop_lowest=_how_many_dropped(shared.get("drop_lowest", 0))),)
     if not isinstance(tables, dict) or not all(isinstance(table, dict) for table in tables.values()):
@@ -98,10 +94,10 @@ def _categories(file: Written, names: list[str]) -> tuple[Category, ...]:
     return categories
 
 
-def _never_dropped(file: Written, names: list[str]) -> frozenset[str]:
-    found = set(_assignments(file.settings[WHOLE_COURSE].get("never_drop", []), "never_drop", names))
+def _never_dropped(file: PolicyFile, names: list[str]) -> frozenset[str]:
+    found = set(_assignments(file.course.get("never_drop", []), "never_drop", names))
     for name in names:
-        is_kept = file.settings[name].get("never_drop", False)
+        is_kept = file.assignments[name].get("never_drop", False)
         if not isinstance(is_kept, bool):
             raise UserError(f"never_drop, under the heading of {name}, is true or false, without quotes.")
         if is_kept:
@@ -109,30 +105,19 @@ def _never_dropped(file: Written, names: list[str]) -> frozenset[str]:
     return frozenset(found)
 
 
-def _refuse_misplaced(file: Written, names: list[str]) -> None:
-    """A line that is added at the end of the file belongs to the last heading above it."""
-    for name in names:
-        for setting in ("drop_lowest", "pass_mark"):
-            if setting in file.settings[name]:
-                raise UserError(f"{setting} stands under the heading of {name}. Move it above the first [heading].")
-        if "categories" in file.settings[name]:
-            raise UserError(f"to put {name} in a category, list it among the assignments of [categories.NAME].")
-    if "weight" in file.settings[WHOLE_COURSE]:
-        raise UserError(f"a weight belongs under an assignment's heading, such as [assignments.{names[0]}].")
-
-
 def _pass_mark(value: Json) -> float:
-    percent = _number(value, "pass_mark")
-    if 0 < percent < 1 or percent > 100:
+    percent = _number(str(value).removesuffix("%"), "pass_mark")
+    if (0 < percent <= 1 and not str(value).endswith("%")) or percent > 100:
         raise UserError(f'pass_mark is a percentage, such as "40%", and not {value!r}.')
     return percent / 100
 
 
 def read(root: Path, names: list[str]) -> Scheme:
-    """`names` are the course's assignments."""
-    with policy.written(root, names) as file:
-        _refuse_misplaced(file, names)
-        typed = {name: file.settings[name]["weight"] for name in names if "weight" in file.settings[name]}
+    """Read the scheme of a course whose assignments are `names`."""
+    with policy.opened(root, names) as file:
+        if "weight" in file.course:
+            raise UserError(f"a weight belongs under an assignment's heading, such as [assignments.{names[0]}].")
+        typed = {name: file.assignments[name]["weight"] for name in names if "weight" in file.assignments[name]}
         weights = {name: _number(value, f"the weight of {name}") for name, value in typed.items()}
-        pass_mark = _pass_mark(file.settings[WHOLE_COURSE].get("pass_mark", PASS_MARK))
+        pass_mark = _pass_mark(file.course.get("pass_mark", PASS_MARK))
         return Scheme(_categories(file, names), weights, _never_dropped(file, names), pass_mark)

@@ -53,10 +53,9 @@ def test_next_year_has_the_instructors_work_and_nothing_of_a_student(term, tmp_p
     ("old", "new"),
     [
         (POLICY, {"late_penalty": "10% per day", "drop_lowest": 1, "assignments": {"02-neuron": {"weight": 2}}}),
-        ('[due]\n02 = "2026-03-02"\n[weights]\nteams = 3', {"weights": {"teams": 3}}),
-        ('[[assignments]]\nname = "02"\ndue = "2026-03-02"', {"assignments": [{"name": "02"}]}),
+        ("[assignments.teams]\nweight = 3", {"assignments": {"teams": {"weight": 3}}}),
         ("[categories.teams]\nweight = 1", {"categories": {"teams": {"weight": 1}}}),
-        ('[02.groups]\nred = ["zelda"]', {"02": {}}),
+        ('[assignments.02.groups]\nred = ["zelda"]', {"assignments": {"02-neuron": {}}}),
     ],
 )
 def test_dates_and_groups_are_dropped_however_they_are_written(tmp_path, old, new):

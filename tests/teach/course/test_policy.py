@@ -1,4 +1,4 @@
-"""course.toml and adjustments.csv, as people write them."""
+"""course.toml, as people write them."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -7,9 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.course import adjustments, policy
+from nnkit.teach.course import policy
 from nnkit.teach.course.policy import Policy
-from nnkit.teach.tables import times
 
 NAMES = ["02-neuron", "09-iris"]
 PARIS, DUE = ZoneInfo("Europe/Paris"), datetime(2026, 3, 2, 22, 59, tzinfo=UTC)
@@ -24,9 +23,8 @@ def read_policy(folder, text):
     "text",
     [
         'grace = "15 minutes"\nlate_penalty = "10% per day"\n[assignments.02-neuron]\ndue = "2026-03-02 23:59"',
-        "grace_minutes = 15\nlate-penalty = 0.1\n[02]\ndeadline = 2026-03-02T23:59:00",
-        '[late]\ngrace = "0.25 h"\npenalty = "per-day"\nper_day = "10%"\n[due]\nneuron = "2 March 2026 11:59 pm"',
-        '[[assignment]]\nname = "02"\ndue_date = "2026-03-02 17:59 UTC-5"\ngrace_period = "15m"\npercent_per_day = 10',
+        'grace_period = "0.25 h"\nlate-penalty = "10 % a day"\n[assignments.02]\ndeadline = 2026-03-02T23:59:00',
+        '[assignments.neuron]\ndue_date = "2 March 2026 5:59 pm UTC-5"\ngrace = "15min"\npenalty = "10%/day"',
     ],
 )
 def test_one_policy_in_several_spellings(tmp_path, text):
@@ -51,7 +49,20 @@ def test_the_template_sets_nothing_until_its_settings_are_uncommented(tmp_path):
         ("grace = 15", "needs a unit"),
         ("late_penalty = 10", "is not clear"),
         ('late_penalty = "10% per hour"', "is not clear"),
-        ('late_penalty = "zero"\nper_day = 0.1', "both set"),
+        ("late_penalty = 0", "is not clear"),
+        ("late_penalty = 0.5", "is not clear"),
+        ('late_penalty = "10%"', "once or for each day"),
+        ('late_penalty = "zero"\npenalty = "none"', "set twice"),
+        ("[assignments.02]\n[assignments.neuron]", "two headings"),
+        ('[assignments.02]\ntimezone = "UTC"', "Move it above"),
+        ('timezone = "EST"', "whose clocks"),
+        ('timezone = "Etc/GMT+5"', "whose clocks"),
+        ('timezone = "Europe/Paris"\n[assignments.02]\ndue = "2026-03-29 02:30"', "does not exist"),
+        (
+            'timezone = "Europe/Paris"\n[assignments.02]\ndue = 2026-10-25T02:30:00',
+            "02:30+02:00 or 2026-10-25 02:30+01:00",
+        ),
+        ("groups = [[1.10, 2]]", "lists of students"),
         ("late_penalty = zero", "not valid TOML"),
         ('groups = ["a", "b"]', "lists of students"),
     ],
@@ -61,55 +72,6 @@ def test_a_policy_that_is_not_clear_is_refused(tmp_path, text, cause):
         read_policy(tmp_path, text)
 
 
-@pytest.mark.parametrize("text", ["03/04/2026 10:00", "March 4", "10:00", "46085", "2026-03-02 10:00 CST", "soon", ""])
-def test_a_time_is_never_guessed(text):
-    with pytest.raises(UserError):
-        times.moment(text)
-
-
-def read_adjustments(folder, text, encoding="utf-8"):
-    (folder / "adjustments.csv").write_bytes(text.encode(encoding))
-    found = adjustments.read(folder, dict.fromkeys(NAMES, Policy(PARIS)))
-    return [(each.student, each.assignment, each.kind, each.until or each.marks, each.reason) for each in found]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize(
-    "text",
-    [
-        "student,assignment,kind,value,reason\n1,02,extension,2026-03-02 23:59,Zoë\n2,02,deduct,1.5,\n3,09,excused,,x",
-        "Term 1\r\n\r\nID;Chapter;Type;Amount;Why;\r\n1;2;Extension;2 Mar 2026 23:59;Zoë;\r\n;;;;;\r\n"
-        "2;2;marks;-1,5\r\n3;9;Excuse;yes;x;",
-        "student\tchapter\tnew due\tmarks\texcused\treason\n1\t02\t2026/03/02 23:59\t\tFALSE\tZoë\n2\t02\t\t-1.5\n"
-        "3\tiris\t\t\tTRUE\tx",
-    ],
-)
-def test_adjustments_as_spreadsheets_save_them(tmp_path, text, encoding):
-    assert read_adjustments(tmp_path, text, encoding) == [
-        ("1", "02-neuron", "extension", DUE, "Zoë"),
-        ("2", "02-neuron", "marks", -1.5, ""),
-        ("3", "09-iris", "excused", 0, "x"),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        ("1,02,extention,2 days,x", "row 2: 'extention' is no kind of adjustment. Did you mean extension?"),
-        ("1,02,extension,03/04/2026,x", "more than one date"),
-        ("1,02,extension,,x", "needs a value"),
-        ("1,02,marks,1,5,x", "under no title"),
-        ("1,02,marks,two,x", "no clear number"),
-        ("1,,marks,2,x", "needs a student, an assignment"),
-    ],
-)
-def test_an_adjustment_that_is_not_clear_is_refused(tmp_path, row, cause):
-    with pytest.raises(UserError, match=re.escape(cause)):
-        read_adjustments(tmp_path, adjustments.TEMPLATE + row)
-
-
-@pytest.mark.parametrize(
-    ("seconds", "words"), [(36001, "10 hours"), (86401, "1 day 1 second"), (61, "1 minute 1 second"), (0, "1 second")]
-)
-def test_a_delay_in_words(seconds, words):
-    assert times.in_words(timedelta(seconds=seconds)) == words
+def test_a_day_of_grace_keeps_the_hour_when_the_clocks_change(tmp_path):
+    found = read_policy(tmp_path, 'timezone = "Europe/Paris"\ngrace = "1 day"\n[assignments.02]\ndue = 2026-10-24')
+    assert found["02-neuron"].grace == timedelta(hours=25)

@@ -98,11 +98,8 @@ def test_adjustments_reach_the_marks_the_feedback_and_nbgrader(term):
 @pytest.mark.parametrize(
     ("rows", "uploaded", "said"),
     [
-        ("ana,02,total,5\nana,02,total,8", {"ana": 8}, "Row 2 of adjustments.csv is not applied: row 3 sets"),
-        ("ana,02,total,5\nana,02,marks,1", {"ana": 5}, "Row 3 of adjustments.csv is not applied: row 2 sets"),
         ("bo,02,marks,5", {"ana": 6}, "Row 2 of adjustments.csv is not applied: bo has no work"),
         ("ana,02,marks,5", {"ana": 11}, "row 2 of adjustments.csv makes the mark 11 out of 10"),
-        ("ana,02,marks,1\nana,02,marks,1", {"ana": 8}, "Row 3 of adjustments.csv repeats an earlier one"),
         ("ana,02,total,65", {}, "held back: row 2 of adjustments.csv makes the mark 65 out of 10"),
     ],
 )

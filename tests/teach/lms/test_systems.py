@@ -8,7 +8,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.lms import systems
+from nnkit.teach.pages import markdown
 
 CANVAS = """\
 Student,ID,SIS Login ID,Section,Group,Homework (9)
@@ -185,3 +187,85 @@ def test_feedback_for_canvas_is_what_its_name_says():
     packed = systems.feedback_file(systems.feedback_name("quillada_41_9001_work.zip"), page)
     assert zipfile.ZipFile(io.BytesIO(packed)).read("feedback.html").decode() == page
     assert systems.feedback_name("ana_2026_10_03.ipynb") is None
+
+
+def test_feedback_for_canvas_has_formulas_as_tex_since_jupyter_strips_mathml():
+    page = markdown.comment(r"Try $\frac12 x^2 < 1$: $$a \quad b$$")
+    (shown,) = nbformat.reads(systems.feedback_file("a_41_9001_n.ipynb", page).decode(), 4).cells[0].outputs
+    assert shown.data["text/plain"] == r"Try $\frac12 x^2 < 1$: $$a \quad b$$" and "<m" not in shown.data["text/html"]
+
+
+@pytest.mark.parametrize("word", ["attempt", "poging", "Tentative", "Försök", "lần thử", "尝试"])
+def test_blackboard_in_any_language(read, word):
+    (file,) = read(f"HW1_a_quill_{word}_2026-03-02-21-14-07_my_neuron.ipynb").files
+    assert (file.owners[0].id, file.own, file.time) == ("a_quill", "my_neuron.ipynb", datetime(2026, 3, 2, 21, 14, 7))
+
+
+BRIGHTSPACE = (
+    "OrgDefinedId,Last Name,First Name\n#2001,Quill,Ada\n#2002,Wei,Li\n#2003,Li,Wei\n#2004,Tan,Mo\n#2005,Tan,Mo\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        *[
+            (ada, ["2001"])
+            for ada in ("Quill, Ada", "Quill Ada", "2001 Ada Quill", "2001 - Quill, Ada", "77 Ada Quill")
+        ],
+        ("Wei, Li", ["2002"]),
+        ("2003 Li Wei", ["2003"]),
+        ("2005 Mo Tan", ["2005"]),
+        ("Tan, Mo", ["2004", "2005"]),
+        ("Li Wei", []),
+        ("2002 Ada Quill", []),
+    ],
+)
+def test_brightspaces_forms_of_a_name(read, name, ids):
+    found = read(f"70412-338101 - {name} - Mar 2, 2026 914 PM - neuron.ipynb", roster=BRIGHTSPACE)
+    assert [person.id for person in found.roster.find(found.students[0])] == ids
+    assert ("one each way round" in found.said) == (name == "Li Wei")
+
+
+def brightspace(read, *stamps):
+    return read(*(f"7-3 - Ada Quill - {stamp} - neuron.ipynb" for stamp in stamps))
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [("02-03-2026 914 PM", "13-03-2026 1000"), ("03-02-2026 2114", "03-13-2026 1000 AM"), ("2 mars 2026 21h14",)],
+)
+def test_brightspaces_dates_are_all_read_the_same_way_round(read, stamps):
+    found = brightspace(read, *stamps)
+    assert found.files[0].time == datetime(2026, 3, 2, 21, 14) and found.said == ""
+
+
+def test_brightspaces_dates_give_no_time_if_they_could_be_either_way_round(read):
+    found = brightspace(read, "04-03-2026 914 PM", "02-03-2026 914 PM")
+    assert [file.time for file in found.files] == [None, None] and "either way round" in found.said
+    assert found.files[0].attempt > found.files[1].attempt
+    assert {file.attempt for file in brightspace(read, "01-04-2026 914 PM", "02-03-2026 914 PM").files} == {0}
+    with pytest.raises(UserError, match="cannot be read"):
+        brightspace(read, "13-13-2026 914 PM")
+
+
+TIMED = "Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (submission),Last modified (grade)"
+TIMED_GERMAN = "ID,Name,Status,Gruppe,Bewertung,Bestwertung,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung)"
+
+
+@pytest.mark.parametrize(
+    ("titles", "written", "is_clear"),
+    [
+        (TIMED, "Monday, 2 March 2026, 9:14 PM", True),
+        (TIMED, "Monday, March 2, 2026, 9:14 PM", True),
+        (TIMED_GERMAN, "Montag, 2. März 2026, 21:14", True),
+        (TIMED, "02/03/2026 21:14", False),
+        (TIMED, "2 March 2026", False),
+        (TIMED, "-", False),
+    ],
+)
+def test_moodles_worksheet_gives_the_time(read, titles, written, is_clear):
+    roster = f'{titles}\nParticipant 11,Ada Quill,,Team 3,,10,"{written}","Friday, 6 March 2026, 9:00 AM"\n'
+    names = [f"{owner}_assignsubmission_file/n.ipynb" for owner in ("Ada Quill_11", "Team 3_70", "Ada Quill_99")]
+    time = datetime(2026, 3, 2, 21, 14) if is_clear else None
+    assert [file.time for file in read(*names, roster=roster).files] == [time, time, None]

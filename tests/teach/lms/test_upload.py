@@ -3,6 +3,7 @@
 import csv
 import io
 
+import openpyxl
 import pytest
 
 from nnkit.runtime.notebooks.errors import UserError
@@ -146,7 +147,7 @@ def test_what_moodle_would_skip_is_said(roster):
 
 def test_moodles_maximum_is_that_of_every_row(roster):
     assert filled(roster(WORKSHEET.replace("10.00", "", 1)), {"Ada Quill": 15})[0][1][4] == "7.5"
-    with pytest.raises(UserError, match=r"'20 or 10\.00'"):
+    with pytest.raises(UserError, match=r"out of 20 or 10\.00"):
         filled(roster(WORKSHEET.replace("10.00", "20", 1)), {"Ada Quill": 15})
 
 
@@ -158,3 +159,18 @@ def test_a_groups_mark_goes_to_its_members(roster):
     assert [row[4] for row in filled(roster(WORKSHEET), {"Team 3": 15})[0][1:]] == ["7.5", "", "7.5"]
     rows, said = filled(roster(WORKSHEET), {"Team 3": 15, "Li Rey": 2})
     assert rows[3][4] == "" and "several ids, so left as it was (1): Li Rey" in said
+
+
+def test_a_workbook_is_read_and_its_upload_is_csv(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Exported on Monday"])
+    sheet = workbook.create_sheet("Marks")
+    for row in [["Student", "ID", "Neuron (9)"], ["Points Possible", None, 10], ['Quill, "Zoë"', 41.0], ["Bo", 42]]:
+        sheet.append(row)
+    workbook.save(path := tmp_path / "r.xlsx")
+    assert filled(read_roster(path), {"41": 15})[0][2:] == [['Quill, "Zoë"', "41", "7.5"], ["Bo", "42", ""]]
+    assert upload.Request(path).destination(tmp_path, "hw").name == "hw-upload.csv"
+    workbook.copy_worksheet(sheet)
+    workbook.save(path)
+    with pytest.raises(UserError, match="several sheets: Marks, Marks Copy"):
+        read_roster(path)

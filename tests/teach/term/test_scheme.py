@@ -17,8 +17,8 @@ def read(tmp_path, text):
     "text",
     [
         'drop_lowest = 1\nnever_drop = ["12"]\n[assignments.12-project]\nweight = 2.5',
-        '[term]\nDrop-Lowest = "1"\nnever_drop = "project"\n[term.weights]\n12 = "2,5"',
-        'drop = true\n[[assignments]]\nname = "12"\nweight = "2.5%"\nnever_drop = true',
+        'Drop-Lowest = "1"\nnever_drop = "project"\n[assignments.12]\nweight = "2,5"',
+        "drop_lowest = 1\n[assignments.project]\nweight = 2.5\nnever_drop = true",
     ],
 )
 def test_it_can_be_written_in_several_ways(tmp_path, text):
@@ -42,8 +42,12 @@ def test_it_can_be_written_in_several_ways(tmp_path, text):
         ('drop_lowest = 1\n[categories.a]\nassignments = ["02"]\nweight = 1', "under a category's heading"),
         ("[categories.a]\nassignments = [2]\nweight = 1\n[categories.b]\nassignments = [2]\nweight = 1", "two categ"),
         ("[categories.a]\nassignments = [2]\nweight = 1\npass_mark = 40", "Move it above"),
-        ("[categories.a]\nweight = 1\n[category.b]\nweight = 1", "in the same way"),
-        ('[assignments.02]\ncategory = "a"', "list it among"),
+        ("[categories.a]\nweight = 1\n[category.b]\nweight = 1", "Did you mean categories"),
+        ('[assignments.02]\ncategories = "a"', "Move it above"),
+        ('[assignments.02]\nweight = "30%"', "must be a number"),
+        ('[assignments.02]\nweight = "1,000"', "must be a number"),
+        ("drop_lowest = true", "must be a number"),
+        ("pass_mark = 1", "a percentage"),
     ],
 )
 def test_a_slip_is_named(tmp_path, text, said):

@@ -24,11 +24,15 @@ def test_the_drop_is_the_best_for_the_student(marks, drop):
         left = [name for name in shares if name not in dropped]
         return np.average([shares[name] for name in left], weights=[weights[name] for name in left])
 
-    count = min(drop, len(shares) - len(kept), len(shares) - 1)
-    assert found.share == pytest.approx(max(map(mean, combinations(shares.keys() - kept, count))))
-    assert (
-        len(found.dropped) == count and not found.dropped & kept and mean(found.dropped) == pytest.approx(found.share)
-    )
+    counts = range(min(drop, len(shares) - 1) + 1)  # from none, so that dropping can never lower the total
+    choices = [dropped for count in counts for dropped in combinations(shares.keys() - kept, count)]
+    assert found.share == pytest.approx(max(map(mean, choices))) == pytest.approx(mean(found.dropped))
+    assert len(found.dropped) <= drop and not found.dropped & kept
+
+
+def test_a_best_mark_is_not_dropped_because_the_others_may_not_be():
+    scheme = Scheme((Category("", ("sheet", "project"), drop_lowest=1),), {}, frozenset({"project"}))
+    assert weighing.average({"sheet": 0.8, "project": 0}, scheme) == weighing.Average(0.4, frozenset())
 
 
 def test_a_category_keeps_its_weight_whatever_is_dropped_or_excused():
