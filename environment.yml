@@ -1,5 +1,5 @@
 # From this folder: conda env create -f environment.yml, then conda activate nnkit, then nnkit start.
-# For chapter 10, add PyTorch: conda install -c conda-forge pytorch
+# For chapter 10, add PyTorch: conda install -c conda-forge "pytorch>=2.10"
 name: nnkit
 channels:
   - conda-forge
@@ -16,7 +16,7 @@ dependencies:
   - matplotlib-base>=3.9
   - nbconvert-core>=7.16
   - nbformat>=5.10
-  - nbgrader>=0.9.5
+  - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
   - pillow>=10.0
   - tqdm>=4.66

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from nnkit import inputs
 from nnkit.descent import Run
-from nnkit.engine.devices import choose_device
+from nnkit.engine.devices import Device, choose_device, device_name
 from nnkit.engine.job_group import JobGroup, NewStack
 from nnkit.engine.jobs import group_jobs, make_jobs
 from nnkit.engine.parallel import train_all
@@ -38,14 +38,15 @@ def train(
     loss: str = "log",
     validation: tuple[ArrayLike, ArrayLike] | None = None,
     snapshots: Iterable[int] = (),
-    device: str = "cpu",
+    device: Device = "cpu",
 ) -> Run:
     """Train a copy of `net` on X (n, d) and y: labels for loss="log", numbers for loss="squared".
 
     The default optimiser is SGD(lr=0.1). Without a `batch_size` an epoch is one step on all the data; with
     one, the examples are reshuffled for each epoch from `seed`. `validation` is a pair (X, y) that is
     measured but not trained on, and `snapshots` lists the epochs after which to keep the network.
-    With backend="torch", `device` is "cpu", "cuda", "mps" or "auto". Raises `Diverged` if the loss blows up.
+    With backend="torch", `device` is "cpu", "cuda", "cuda:N", "mps", "auto" or a `torch.device`.
+    Raises `Diverged` if the loss blows up.
     """
     require_network(net)
     (run,) = sweep(
@@ -80,7 +81,7 @@ def sweep(
     loss: str = "log",
     validation: tuple[ArrayLike, ArrayLike] | None = None,
     snapshots: Iterable[int] = (),
-    device: str = "cpu",
+    device: Device = "cpu",
 ) -> list[Run]:
     """Train many networks at once: `sweep(nets, ...)[i]` is `train(nets[i], ...)`.
 
@@ -109,11 +110,11 @@ def sweep(
     return [runs[job.index] for job in jobs]
 
 
-def _backend(backend: str, device: str, *, float64: bool) -> tuple[NewStack, int]:
+def _backend(backend: str, device: Device, *, float64: bool) -> tuple[NewStack, int]:
     """Choose the class of the stacks, and the most bytes that one of them may take."""
     inputs.choice("backend", backend, dict.fromkeys(("numpy", "torch")))
     if backend == "numpy":
-        if inputs.instance("device", device, str, "the name of a device") != "cpu":
+        if device_name(device) != "cpu":
             raise ValueError(f'device={device!r} needs backend="torch": NumPy runs only on the CPU')
         return Stack, CACHE_BYTES
     device = choose_device(device, float64=float64)

@@ -34,7 +34,7 @@ class TorchStack:
     """The parameters of several networks as one vector `theta`. Activations are (networks, units, examples)."""
 
     def __init__(self, nets: Sequence[MLP], optimizers: Sequence[Optimizer], loss: str, device: str) -> None:
-        self.activation = nets[0].activation
+        self.activation, self.dtype = nets[0].activation, nets[0].dtype
         self.loss, self.device = loss, device
         self.m = len(nets)
         arrays = []  # each layer's weights (networks, outputs, inputs), and then its biases (networks, outputs, 1)
@@ -55,7 +55,8 @@ class TorchStack:
 
     def load_data(self, X: Array, Y: Array) -> Data:
         """Take in inputs and targets, each (networks, examples, units), or (1, ...) if the networks share them."""
-        inputs, targets = (torch.tensor(array, dtype=self.theta.dtype, device=self.device) for array in (X, Y))
+        # A fresh copy, since torch refuses the negative strides of a reversed array.
+        inputs, targets = (self.to_device(np.array(array, self.dtype, order="C")) for array in (X, Y))
         return inputs, targets
 
     def nets(self) -> list[MLP]:

@@ -101,7 +101,28 @@ def test_a_model_that_is_no_mlp_is_refused(kinds):
         nnkit.from_torch(nn.Sequential(*(modules[kind] for kind in kinds)))
 
 
+def test_reversed_data_and_every_way_to_name_a_device(device):
+    X, y = nnkit.circles(5)
+    for loss, targets in {"log": y, "squared": X}.items():
+        for rows in (slice(None, None, -1), slice(0, None, -1)):  # NumPy calls a single reversed row contiguous
+            given = (nnkit.MLP([2, 3, 2], dtype=np.float32), X[rows, ::-1], targets[rows], None, 3)
+            options = {"loss": loss, "validation": given[1:3]}
+            expected = everything(nnkit.train(*given, **options, device=torch.device("cpu")))
+            for name in (device, f"{device}:0", torch.device(device), torch.device(device, 0)):
+                run = nnkit.train(*given, **options, backend="torch", device=name)
+                assert_allclose(everything(run), expected, atol=1e-4)
+
+
+def test_a_gpu_that_is_listed_but_cannot_compute_is_not_used(monkeypatch, capsys):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    with pytest.raises(nnkit.Unavailable, match=r"cannot compute on cuda:99 \(.+\): use"):
+        nnkit.choose_device("cuda:99")
+    if DEVICES == ["cpu"]:
+        assert nnkit.choose_device("auto") == "cpu" and "cannot compute on cuda" in capsys.readouterr().out
+
+
 def pretend(monkeypatch, present):
+    monkeypatch.setattr("nnkit.engine.devices._failure_on", lambda name: "")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: present == "cuda")
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: present == "mps")
 

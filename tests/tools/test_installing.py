@@ -1,5 +1,6 @@
 import ast
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -7,6 +8,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import yaml
 
 import start
 from tools.installing import progress, pytorch
@@ -47,12 +49,23 @@ def test_cuda_comes_without_a_gpu_only_if_it_is_asked_for():
 
 
 def test_where_pip_has_no_pytorch_another_way_is_given():
-    with pytest.raises(SystemExit, match=r"(?s)Intel Macs.*conda install -c conda-forge pytorch"):
+    with pytest.raises(SystemExit, match=r"(?s)Intel Macs.*conda install -c conda-forge .pytorch>=2.10"):
         chosen(Computer("darwin", "x86_64", False), ["2.2.2", "2.2.1"])
     with pytest.raises(SystemExit, match="Check the connection"):
         chosen(WINDOWS, [])
     project = tomllib.loads((start.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     assert project["optional-dependencies"]["torch"] == ["torch>={}.{}".format(*pytorch.OLDEST)]
+
+
+def test_conda_is_held_to_the_minimums_that_pip_is():
+    project = tomllib.loads((start.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    text = (start.ROOT / "environment.yml").read_text(encoding="utf-8")
+    for_conda = [each for each in yaml.safe_load(text)["dependencies"] if isinstance(each, str) and each != "pip"]
+    as_on_pypi = {re.sub("-(base|core)>", ">", each).replace("_", "-") for each in for_conda}
+    assert as_on_pypi <= {*project["dependencies"], f"python{project['requires-python']}"}
+    (torch,) = project["optional-dependencies"]["torch"]
+    for advice in (text, pytorch.CONDA, (start.ROOT / "docs/students.md").read_text(encoding="utf-8")):
+        assert f'conda-forge "py{torch}"' in advice
 
 
 @pytest.mark.slow

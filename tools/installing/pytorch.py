@@ -16,13 +16,13 @@ from pathlib import Path
 from tools.installing.environment import Environment
 
 TESTED = (2, 13, 0)  # the release that the tests and the saved lectures use
-OLDEST = (2, 11, 0)  # as in pyproject.toml
+OLDEST = (2, 10, 0)  # as in pyproject.toml
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 
 CONDA = """\
   conda env create -f environment.yml
   conda activate nnkit
-  conda install -c conda-forge pytorch
+  conda install -c conda-forge "pytorch>=2.10"
   nnkit start"""
 ONLY_ONE_CHAPTER = "Only chapter 10 needs it, and your workbook stays as it is."
 

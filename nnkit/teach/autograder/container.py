@@ -20,7 +20,7 @@ fi
 venv/bin/python -m pip install --quiet -r source/requirements.txt
 """
 TORCH = """\
-venv/bin/python -m pip install --quiet torch==2.13.0
+venv/bin/python -m pip install --quiet torch==2.13.0+cpu --extra-index-url https://download.pytorch.org/whl/cpu
 # If PyTorch cannot train here, the build fails, and no student's run does.
 venv/bin/python -c 'import torch; torch.optim.SGD(torch.nn.Linear(1, 1).parameters()).step()'
 """

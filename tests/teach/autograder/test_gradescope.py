@@ -92,3 +92,4 @@ def test_an_image_with_an_old_python_gets_a_final_release(tmp_path):
     assert run(tmp_path, "setup.sh") == 0
     calls = (tmp_path / "calls").read_text()
     assert calls.startswith("tools/bin/uv venv --seed --python 3.12 venv") and "apt-get" not in calls
+    assert "torch==2.13.0+cpu --extra-index-url https://download.pytorch.org/whl/cpu" in calls  # not the 3 GB build
