@@ -1,5 +1,6 @@
 """Where a picture explains a failure: the student's curve over the right one."""
 
+import base64
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def show(exercise: Exercise, answer: Any) -> None:
     curve, heights = exercise.curve, curves(exercise, answer)
     if curve is None or heights is None:
         return
-    from IPython.display import Image, display
+    from IPython.display import display
 
     from nnkit import plots
 
@@ -56,4 +57,6 @@ def show(exercise: Exercise, answer: Any) -> None:
     room = 2 * np.ptp(heights.right)  # a wild answer must not flatten the right curve
     lowest, highest = heights.right.min() - room, heights.right.max() + room
     ax.set_ylim(np.clip(ax.get_ylim(), lowest, highest).tolist())
-    display(Image(plots.png(figure), alt=f"Your curve, dashed, over the right one: {curve.title}"))
+    alt = f"Your curve, dashed, over the right one: {curve.title}"
+    picture = {"image/png": base64.b64encode(plots.png(figure)).decode(), "text/plain": alt}
+    display(picture, metadata={"image/png": {"alt": alt}}, raw=True)  # Colab's IPython has no `Image(alt=...)`

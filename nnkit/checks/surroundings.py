@@ -2,11 +2,18 @@
 
 import os
 import sys
+from typing import Any
 
 
 def under_nbgrader() -> bool:
     """Is this process a kernel of `nbgrader autograde` or `nbgrader validate`?"""
     return "ipykernel" in sys.modules and "NBGRADER_EXECUTION" in os.environ
+
+
+def cell_id_in(request: dict[str, Any]) -> str:
+    """Return the id of the cell that a front end asks a kernel to run, or "" if it has none. Colab has its own key."""
+    metadata = request.get("metadata", {})
+    return metadata.get("cellId") or metadata.get("colab", {}).get("cell_id") or ""
 
 
 def in_a_students_kernel() -> bool:

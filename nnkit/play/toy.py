@@ -8,6 +8,8 @@ import ipywidgets as widgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+from nnkit.checks.surroundings import cell_id_in
+
 # A saved notebook keeps a widget's place, but not the widget. JupyterLab then writes an error there, which this hides.
 HIDE_IF_GONE = (
     ".jp-OutputArea-child:has(+ .jp-OutputArea-child .nnkit-still):not(:has(.nnkit-toy)) "
@@ -28,7 +30,7 @@ def _execution() -> Execution | None:
     request = kernel.get_parent() if kernel else {}
     if "code" not in request.get("content", {}):
         return None
-    return Execution(request["metadata"].get("cellId") or request["content"]["code"], request["header"]["msg_id"])
+    return Execution(cell_id_in(request) or request["content"]["code"], request["header"]["msg_id"])
 
 
 _open: dict["Toy", Execution] = {}  # each with the run that made it

@@ -1,17 +1,15 @@
 """One step off the path, in a real kernel that is sent cells as JupyterLab sends them."""
 
 import json
-import os
 import re
 import time
 import zipfile
-from dataclasses import dataclass, field
 
 import nbformat
 import pytest
-from jupyter_client.manager import start_new_kernel
 
 from nnkit.runtime.notebooks.cells import read
+from tests.student.kernel import OpenNotebook
 from tools.sources import ROOT
 
 pytestmark = pytest.mark.slow
@@ -24,72 +22,6 @@ ENDLESS = "def perceptron(X, y, epochs):\n    open('begun', 'w').close()\n    wh
 
 def solved(name):
     return {cell.id: cell.source for cell in read(ROOT / "solutions" / name) if cell.answer and cell.code}
-
-
-@dataclass
-class Ran:
-    """A cell's outputs, and the status by which Run All decides whether to go on."""
-
-    status: str = ""
-    outputs: list = field(default_factory=list)
-
-    def of_type(self, media):
-        return "\n".join(output.data.get(media, "") for output in self.outputs if "data" in output)
-
-    @property
-    def error(self):
-        lines = [line for output in self.outputs for line in output.get("traceback", [])]
-        return re.sub(r"\x1b\[[\d;]*m", "", "\n".join(lines))
-
-    @property
-    def printed(self):
-        return "".join(output.get("text", "") for output in self.outputs)
-
-    @property
-    def panel(self):
-        return self.of_type("text/plain")
-
-
-class Open:
-    """A notebook file with a kernel."""
-
-    def __init__(self, path, named, arguments):
-        self.path, self.displays = path, {}
-        self.cells = {cell.id: cell.source for cell in read(path) if cell.code}
-        env = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
-        env |= {"JPY_SESSION_NAME": str(path) if named else ""}
-        self.manager, self.client = start_new_kernel(cwd=path.parent, env=env, extra_arguments=arguments)
-
-    def send(self, name, source=None, with_id=True):
-        self.cells[name] = source or self.cells[name]
-        content = {"code": self.cells[name], "silent": False}
-        metadata = {"cellId": name} if with_id else {}
-        self.client.shell_channel.send(self.client.session.msg("execute_request", content, metadata=metadata))
-
-    def collect(self):
-        reply = self.client.get_shell_msg(timeout=90)
-        while reply["msg_type"] != "execute_reply":
-            reply = self.client.get_shell_msg(timeout=90)
-        ran = Ran(reply["content"]["status"])
-        begun = False
-        while True:
-            message = self.client.get_iopub_msg(timeout=90)
-            kind, content = message["msg_type"], message["content"]
-            begun |= kind == "execute_input"
-            if begun and content.get("execution_state") == "idle":
-                return ran
-            if kind == "update_display_data":
-                self.displays[content["transient"]["display_id"]].data = content["data"]
-            elif kind in ("stream", "display_data", "execute_result", "error"):
-                ran.outputs.append(nbformat.v4.output_from_msg(message))
-                self.displays[content.get("transient", {}).get("display_id")] = ran.outputs[-1]
-
-    def run(self, name, source=None, with_id=True):
-        self.send(name, source, with_id)
-        return self.collect()
-
-    def run_all(self):
-        return {name: self.run(name) for name in list(self.cells)}
 
 
 @pytest.fixture
@@ -105,13 +37,12 @@ def opened(tmp_path):
         path.write_text(json.dumps(worksheet))
         (tmp_path / "lectures").mkdir(exist_ok=True)
         (tmp_path / "lectures/02-neuron.ipynb").touch()
-        kernels.append(Open(path, named, list(arguments)))
+        kernels.append(OpenNotebook(path, named=named, arguments=arguments))
         return kernels[-1]
 
     yield open_one
     for kernel in kernels:
-        kernel.client.stop_channels()
-        kernel.manager.shutdown_kernel(now=True)
+        kernel.close()
 
 
 def released_worksheet():

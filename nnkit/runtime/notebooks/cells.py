@@ -16,7 +16,8 @@ Json = Any  # what `json.loads` gave, before anything is known about it
 
 MOST_BYTES = 100 * 2**20
 MOST_CELLS = 2000
-MOST_SOURCE = 2 * 10**6  # characters, in all the cells together
+MOST_SOURCE = 2 * 10**6  # characters, in all the cells together, not counting pasted pictures
+PASTED_PICTURE = re.compile(r"data:image/[\w.+-]{1,20};base64,[A-Za-z0-9+/=]*")  # as Colab writes one into a text
 
 HANDOUT = "nnkit_handout"  # in a notebook's metadata: the notebook as an instructor handed it out
 DEFINITION = re.compile(r"^(?:def +(\w+)|class +(\w+)|(\w+) *= *lambda\b)", re.MULTILINE)
@@ -57,6 +58,11 @@ class Cell:
         """Is it an answer, or code that nbgrader does not lock?"""
         return self.answer or (self.code and not self.grade_id)
 
+    @property
+    def without_pictures(self) -> str:
+        """Its source, less the pictures that are pasted into a text as `data:` addresses."""
+        return self.source if self.code else PASTED_PICTURE.sub("", self.source)
+
     @cached_property
     def defines(self) -> frozenset[str]:
         """The functions and classes that it defines at the top level."""
@@ -86,7 +92,7 @@ def read(path: Path) -> list[Cell]:
         cells = [cell_from(cell) for cell in notebook["cells"][: MOST_CELLS + 1]]
     except (KeyError, TypeError, ValueError, AttributeError):
         raise Damaged(f"{path} is JSON, but does not hold a notebook's list of cells.") from None
-    if len(cells) > MOST_CELLS or sum(len(cell.source) for cell in cells) > MOST_SOURCE:
+    if len(cells) > MOST_CELLS or sum(len(cell.without_pictures) for cell in cells) > MOST_SOURCE:
         raise UserError(f"{path} has more than {MOST_CELLS:,} cells, or {MOST_SOURCE:,} characters in them.")
     handed_out = {cell.id: cell for cell in _handed_out(notebook) if cell.id}
     for i, cell in enumerate(cells):

@@ -13,10 +13,11 @@ def attach() -> None:
     if not in_a_students_kernel():
         return
     shell = sys.modules["IPython"].get_ipython()
-    if hasattr(shell, "kernel") and not shell.custom_exceptions:  # IPython has room for one handler of errors
+    if hasattr(shell, "kernel"):
         from nnkit.student.live.guide import Guide
 
-        Guide(shell).register()
+        if not any(type(hook).__module__ == Guide.__module__ for hook in shell.ast_transformers):  # nnkit is reloaded
+            Guide(shell).register()
 
 
 def load_ipython_extension(shell: object) -> None:

@@ -13,6 +13,7 @@ from IPython.display import display
 
 from nnkit.checks import CheckFailed, catalogue, history, judge, observe, pictures
 from nnkit.checks.observing import students_lines
+from nnkit.checks.surroundings import cell_id_in
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.student import tutor
 from nnkit.student.live import advice, open_worksheet, panels
@@ -60,6 +61,9 @@ class Guide:
 
     def __init__(self, shell: Any) -> None:
         self.shell = shell
+        # IPython has room for one handler of errors, and Colab has installed its own.
+        self.earlier_errors = shell.custom_exceptions
+        self.earlier_handler = getattr(shell, "CustomTB", None)
         self.marks: LiveMarks | None = None
         self.displayed = DisplayedPanels()
         self.execution = _Execution()
@@ -68,16 +72,14 @@ class Guide:
     def register(self) -> None:
         self.shell.events.register("pre_run_cell", self.before_cell)
         self.shell.ast_transformers.append(self)
-        self.shell.set_custom_exc((Exception, KeyboardInterrupt), self.show_error)
+        self.shell.set_custom_exc((Exception, KeyboardInterrupt, *self.earlier_errors), self.show_error)
         self.shell.events.register("post_run_cell", self.after_cell)
 
     def before_cell(self, info: object = None) -> None:
         """Find out which cell this is."""
         history.recent.clear()
         request = self.shell.get_parent() or {}
-        execution = self.execution = _Execution(
-            request.get("content", {}).get("code", ""), request.get("metadata", {}).get("cellId", "")
-        )
+        execution = self.execution = _Execution(request.get("content", {}).get("code", ""), cell_id_in(request))
         if self.marks is None or self.marks.worksheet.locate(execution.source, execution.cell_id) is None:
             found = open_worksheet.find(execution.source, execution.cell_id)
             if found and (self.marks is None or found is not self.marks.worksheet):
@@ -120,6 +122,9 @@ class Guide:
         """Show an error, reworded if that helps. It stays an error output, by which graders know it."""
         if lines := self._friendly_traceback(error):
             error._render_traceback_ = lambda: lines
+        elif self.earlier_handler and isinstance(error, self.earlier_errors):
+            self.earlier_handler(kind, error, traceback, tb_offset=tb_offset)
+            return
         shell.showtraceback((kind, error, traceback), running_compiled_code=bool(students_lines(error)))
 
     def _friendly_traceback(self, error: BaseException) -> list[str]:

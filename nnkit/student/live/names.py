@@ -1,4 +1,4 @@
-"""The notebook's names that a cell, or an answer, gives and needs."""
+"""Find the notebook's names that a cell gives and needs, and those that the functions in a running kernel read."""
 
 import dis
 import inspect
@@ -11,25 +11,25 @@ Namespace = dict[str, Any]
 
 
 def given_by(source: str) -> set[str]:
-    """The names that a cell assigns, defines or imports at its top level."""
+    """Find the names that a cell assigns, defines or imports at its top level."""
     return set(global_names_in(source).assigned)
 
 
 def needed_by(source: str) -> list[str]:
-    """The names that a cell reads and does not itself give."""
+    """Find the names that a cell reads and does not itself give."""
     names = global_names_in(source)
     return [name for name in names.read if name not in names.assigned]
 
 
 def _notebooks_code(value: object, namespace: Namespace) -> list[CodeType]:
-    """The code of a function, or of a class's methods, if the notebook defined it."""
+    """Return the code of a function, or of a class's methods, if the notebook defined it."""
     members = list(vars(value).values()) if inspect.isclass(value) else [value]
     functions = [inspect.unwrap(member) for member in members if callable(member)]
     return [each.__code__ for each in functions if inspect.isfunction(each) and each.__globals__ is namespace]
 
 
 def reached_from(names: list[str], namespace: Namespace) -> list[str]:
-    """These names, those that their functions read, and so on. Some may be undefined."""
+    """List these names, those that their functions read, and so on. Some may be undefined."""
     reached = list(names)
     for name in reached:  # the list grows while it is walked
         for code in _notebooks_code(namespace.get(name), namespace):

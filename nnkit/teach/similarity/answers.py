@@ -41,11 +41,11 @@ def answers_in(entries: list[Entry], blank: list[Cell]) -> list[Answer]:
         if cell.answer or (cell.points and not cell.graded):  # the second is one of nbgrader's tasks
             last = cell.grade_id
         if entry.place is None:
-            texts[_question_of(cell, questions, last), not is_prose(cell)].append(cell.source)
+            texts[_question_of(cell, questions, last), not is_prose(cell)].append(cell.without_pictures)
         elif entry.edited and cell.answer:
-            texts[last, cell.code].append(cell.source)
+            texts[last, cell.code].append(cell.without_pictures)
         elif entry.edited and (typed := typed_part(cell, blank[entry.place])):
-            texts[last, cell.code].append(typed.source)
+            texts[last, cell.code].append(typed.without_pictures)
     return [
         Answer(question, with_line_feeds("\n\n".join(parts))[:LONGEST], is_code)
         for (question, is_code), parts in texts.items()
