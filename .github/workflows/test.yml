@@ -58,4 +58,4 @@ jobs:
       - name: Every solution earns full marks
         run: python start.py check solutions
       - name: The tests that are meant for every system
-        run: python start.py test tests/test_other_systems.py tests/running/test_without_fork.py tests/tools tests/exercises
+        run: python start.py test tests/test_other_systems.py tests/runtime/running/test_without_fork.py tests/tools tests/exercises
