@@ -16,11 +16,15 @@ from nnkit.runtime.notebooks.check_calls import IMPORT
 from nnkit.runtime.notebooks.fingerprints import STAMP, stamp
 from nnkit.student import quiz
 from nnkit.student.tutor import folded_hints
+from nnkit.teach.authoring import layout
+from nnkit.teach.authoring.layout import KERNEL
+from nnkit.teach.course import totals
 from tools import glossary
 
 ROOT = Path(__file__).parents[1]
 CHAPTERS = ROOT / "chapters"
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+# Cell ids are public, so a section whose heading is reworded keeps the ids that its first heading gave it.
+KEPT_IDS = {"Without an activation there is only one layer": "without-there-is-only-one-layer"}
 DRAWS = re.compile(r"(plots|ax|axes|left|middle|right)[.\[]")
 
 
@@ -47,7 +51,7 @@ def _notebook(cells: list[NotebookNode]) -> NotebookNode:
     section, seen = "top", Counter[str]()
     for cell in cells:
         if cell.cell_type == "markdown" and (heading := re.match(r"##? (?:\d+\. )?(.*)", cell.source)):
-            section = slug(heading[1])
+            section = KEPT_IDS.get(heading[1]) or slug(heading[1])
         if "nbgrader" in cell.metadata:
             cell.id = cell.metadata["nbgrader"]["grade_id"]
         else:
@@ -149,7 +153,7 @@ def _core(source: list[NotebookNode]) -> str:
         return ""
     tasks = [cell for cell in source if "task" in cell.metadata]
     numbers = [str(number) for number, cell in enumerate(tasks, start=1) if cell.metadata.get("core")]
-    listed = f"tasks {', '.join(numbers[:-1])} and {numbers[-1]}" if len(numbers) > 1 else f"task {numbers[0]}"
+    listed = f"{'tasks' if len(numbers) > 1 else 'task'} {totals.listed(numbers)}"
     return f" **The one-hour core, marked ★, is {listed}: about {_minutes(core)} minutes.**"
 
 
@@ -157,15 +161,11 @@ def worksheet(path: Path) -> NotebookNode:
     """nbgrader's source notebook: tasks are numbered and priced, and each answer is followed by its checks."""
     source = [cell for cell in jupytext.read(path, fmt="py:percent").cells if "also_right" not in cell.metadata]
     graded = [cell for cell in source if "points" in cell.metadata]
-    rules = (
-        (CHAPTERS / "rules.md")
-        .read_text(encoding="utf-8")
-        .format(
-            minutes=_minutes(source),
-            core=_core(source),
-            automatic=sum(_points(cell) for cell in graded if "answer" in cell.metadata),
-            written=sum(_points(cell) for cell in graded if "written" in cell.metadata),
-        )
+    rules = layout.rules(
+        time=layout.TIME.format(minutes=_minutes(source)) + _core(source),
+        automatic=sum(_points(cell) for cell in graded if "answer" in cell.metadata),
+        written=sum(_points(cell) for cell in graded if "written" in cell.metadata),
+        last="Experiment",
     )
     cells, tasks = [], enumerate(map(_points, graded), start=1)
     for cell in source:
@@ -173,10 +173,9 @@ def worksheet(path: Path) -> NotebookNode:
         if "task" in given:
             number, value = next(tasks)
             heading, _, body = text.strip().removeprefix("## ").partition("\n")
-            points = "1 point" if value == 1 else f"{value} points"
-            byline = f"*{given['task']} · {points} · about {given['minutes']} minutes*"
+            byline = f"*{given['task']} · {totals.in_words(value)} · about {given['minutes']} minutes*"
             if given.get("core"):
-                byline += " · ★ *one-hour core*"
+                byline += layout.STAR
             cells.append(_cell(kind, f"## {number}. {heading}\n\n{byline}\n{body}"))
         elif "answer" in given:
             cells.append(_cell(kind, text, nbgrader=_nbgrader_metadata(given["answer"], solution=True)))

@@ -276,7 +276,7 @@ Both are weighted sums of simple functions, and both are universal. They differ 
 
 Since the kernel machine is universal too, universality cannot be the reason to prefer a network. The reason is in the second row. A network can move its terms to where the target bends, and turn them toward the inputs that matter, as it did among the columns of noise in lecture 1. The price is in the fourth row, and we now look at it.
 
-## "There exists" is not "you will find"
+## *There exists* is not *you will find*
 
 The theorem leaves three things unsaid. It gives no width: joining dots on a grid with ten to a side takes $10^d$ dots. It says nothing of new data, since it assumes that we know $g$ everywhere, and we have only examples. Above all it says nothing of *training*.
 

@@ -270,7 +270,7 @@ It is the same 5.084. But for $\partial f/\partial x$ we must start again, with 
 
 Notice that the dots are themselves computed by a straight-line program. So are the bars. Either can be differentiated in its turn, which is how libraries get second derivatives.
 
-## "Differentiable"
+## *Differentiable*
 
 A real program has loops and branches, but any one *run* of it is a straight line: a loop that goes round three times leaves three copies of its body, and an `if` leaves only the side that was taken. That record, often called the **tape**, is what the sweep goes through. The next run may leave a different one.
 

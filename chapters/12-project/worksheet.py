@@ -176,7 +176,7 @@ The names are only a guide: any method counts, if it reaches the accuracy. The f
 - **Aim for 5 seconds or less,** for fitting and predicting together. The check stops you at 10. One second is enough for the top level, so a better idea will gain you more than a longer run. Avoid Python loops over single examples inside an epoch.
 - **Leave yourself a margin.** Your accuracy moves by a point or two from one draw to the next, so aim at least five points above a level.
 
-Work as the lecture did, with the Experiment below as your bench, and keep notes for the report as you go.
+Work as the lecture did, with the [Experiment below](#Experiment:-your-bench) as your bench, and keep notes for the report as you go.
 """
 
 

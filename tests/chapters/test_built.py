@@ -92,9 +92,8 @@ def test_the_glossary_is_in_order_and_has_every_word_with_a_link_to_a_heading():
     lectures = {name: read(ROOT / "lectures" / name) for name in {name for _, name, _ in entries}}
     for _, name, anchor in entries:
         headings = re.findall("^#+ (.*)", "\n".join(cell.source for cell in lectures[name].cells), re.M)
-        anchors = [heading.replace("`", "").replace(" ", "-") for heading in headings]
-        anchors += [f"cell-id={cell.id}" for cell in lectures[name].cells if cell.source.startswith("## ")]
-        assert anchor in anchors and re.fullmatch(r"[\w:,'=.-]+", anchor)
+        anchors = [re.sub("[`*]", "", heading).replace(" ", "-") for heading in headings]
+        assert anchor in anchors and re.fullmatch(r"[\w:,'?.-]+", anchor)  # JupyterLab does not decode an escape
 
 
 @pytest.mark.parametrize("chapter", sources.chapters())

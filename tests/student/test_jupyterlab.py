@@ -159,3 +159,8 @@ def test_a_lecture_answers_its_question_and_its_slider_redraws(lab):
     output.locator(".noUi-handle").first.press("ArrowLeft")
     expect(output.locator("img.widget-image")).not_to_have_attribute("src", before)
     photograph(lab, "lecture")
+
+    lab.evaluate("jupyterapp.commands.execute('docmanager:open', {path: 'lectures/glossary.ipynb'}).then(() => {})")
+    expect(lab.locator("h1", has_text="Glossary")).to_be_visible()
+    cell(lab, "r-1").get_by_role("link", name="Which errors?").first.click()  # a ? is awkward in an address
+    expect(lab.locator("h2", has_text="Which errors?")).to_be_in_viewport()

@@ -47,9 +47,9 @@ def test_folded_hints_lie_one_inside_another_and_link_to_a_heading_of_the_lectur
         lecture, anchor = folded.a["href"].split("#")
         heading = re.compile(f"^##+ {re.escape(declared.lecture)}$", re.M)
         cells = nbformat.read(sources.ROOT / lecture, 4).cells
-        (cell,) = [cell for cell in cells if cell.cell_type == "markdown" and heading.search(cell.source)]
-        assert anchor in (declared.lecture.replace(" ", "-"), f"cell-id={cell.id}")
-        assert not re.search('[%?"]', anchor)  # JupyterLab would not scroll to it
+        assert sum(cell.cell_type == "markdown" and bool(heading.search(cell.source)) for cell in cells) == 1
+        assert anchor == declared.lecture.replace(" ", "-").replace("*", "")
+        assert "%" not in anchor  # JupyterLab would not scroll to it
 
 
 def test_a_hint_starts_from_the_last_failure_and_quotes_it_as_text():

@@ -15,4 +15,4 @@ HINTS = [
     ),
 ]
 
-QUESTION = Question("universal_is_not_enough", HINTS, lecture='"There exists" is not "you will find"')
+QUESTION = Question("universal_is_not_enough", HINTS, lecture="*There exists* is not *you will find*")

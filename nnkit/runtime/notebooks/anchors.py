@@ -10,8 +10,8 @@ def slug(heading: str) -> str:
 
 
 def anchor(heading: str) -> str:
-    """What follows the # in a link. JupyterLab's anchor is the heading as it is shown, with hyphens for spaces."""
-    shown = re.sub(r"[`*]", "", heading).replace(" ", "-")
-    if quote(shown, safe=":,'") != shown:  # JupyterLab does not decode an escape, but it finds a cell by its id
-        return f"cell-id={slug(heading)}-1"
-    return shown
+    """Return what follows the # in a link to a heading: its text as it is shown, with hyphens for spaces.
+
+    Jupyter's front ends and nbconvert agree on that, unless it has a character that an address must escape.
+    """
+    return quote(re.sub(r"[`*]", "", heading).replace(" ", "-"), safe=":,'?")

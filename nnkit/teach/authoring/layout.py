@@ -7,6 +7,7 @@ from nnkit.runtime.notebooks.cells import Json, cell_from
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.fingerprints import STAMP, stamp
 from nnkit.runtime.notebooks.originals import OWN_TITLE
+from nnkit.runtime.notebooks.shipped import BUILT
 from nnkit.runtime.notebooks.statements import statements
 from nnkit.teach.authoring import find_base
 from nnkit.teach.authoring.merge_notebooks import starts_section
@@ -15,6 +16,7 @@ from nnkit.teach.course import notebook_json, totals
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 STAR = " · ★ *one-hour core*"
+TIME = "**About {minutes} minutes in all.**"
 STYLE = "plots.use_style();"
 
 
@@ -40,13 +42,17 @@ def title_of(name: str) -> str:
     return words[0].upper() + words[1:]
 
 
-def _rules(sections: list[Section]) -> str:
-    """Those of nnkit's own worksheets, which all have the same."""
-    first = next(iter(find_base.releases()[-1].notebooks.values()))
-    rules = totals.CORE.sub("", next(cell["source"] for cell in first.cells if totals.TOTALS.search(cell["source"])))
-    if not all(totals.BYLINE.search(section.text) for section in sections if section.answer):
-        rules = re.sub(r"\*\*About .*?\*\* ", "", rules, count=1)  # some task's time is not known
-    return rules if _ends_in_an_experiment(sections) else rules.replace("last Experiment", "last check")
+def rules(time: str, automatic: int, written: int, last: str) -> str:
+    """Write a worksheet's rules. `time` is their opening sentence, and `last` names the last cell that is run."""
+    template = (BUILT / "chapters/rules.md").read_text(encoding="utf-8")
+    return template.format(time=time, automatic=automatic, written=written, last=last).strip()
+
+
+def _rules_for(sections: list[Section]) -> str:
+    """Write the rules with zeros for their figures, which `totals.correct` fills in."""
+    is_time_known = all(totals.BYLINE.search(section.text) for section in sections if section.answer)
+    last = "Experiment" if _ends_in_an_experiment(sections) else "check"
+    return rules(TIME.format(minutes=0) if is_time_known else "", 0, 0, last)
 
 
 def _ends_in_an_experiment(sections: list[Section]) -> bool:
@@ -116,7 +122,7 @@ def lay_out(title: str, chosen: list[tuple[str, Section]], worksheets: dict[str,
     opening = [f"# {title}", *(_about(name, worksheets[name], each) for name, each in numbers.items())]
     cells = [
         text_cell(f"{OWN_TITLE}{slug(title)}", "\n\n".join(filter(None, opening))),
-        text_cell("rules", _rules([section for _, section in chosen])),
+        text_cell("rules", _rules_for([section for _, section in chosen])),
         graded_cell("code", "setup", _setup([worksheets[name] for name in numbers])),
         *body,
     ]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from nnkit.runtime.notebooks.anchors import anchor
 from nnkit.runtime.notebooks.cells import Json, cell_from
 from nnkit.runtime.running.effects import effects_in
 from nnkit.teach.authoring.merge_notebooks import starts_section
@@ -15,7 +16,7 @@ HINTS = re.compile(r"<details>.*</details>", re.DOTALL)
 class Section:
     """A task with its answer and checks, or else an Experiment or other given cells.
 
-    It `needs` the sections with these ids above it, and `leads_to` others below, which its text refers to.
+    It `needs` the sections with these ids above it, and `leads_to` others below, which its text links to.
     """
 
     cells: list[Json]
@@ -124,6 +125,6 @@ def split(cells: list[Json]) -> SplitWorksheet:
     sections = _sections_of(rest)
     for place, section in enumerate(sections):
         section.needs = _needs(section, sections[:place])
-        if "Experiment below" in section.text:
-            section.leads_to = [other.id for other in sections[place + 1 :] if other.is_experiment][:1]
+        links = re.findall(r"\]\(#([^)\s]+)\)", section.text)
+        section.leads_to = [other.id for other in sections[place + 1 :] if anchor(other.title) in links]
     return SplitWorksheet(conventions, setup, {section.id: section for section in sections})
