@@ -1,18 +1,20 @@
 """What all the tests share: the slow fixtures, the quick run, and the closing account of what was not run."""
 
+import compileall
+import gc
 import os
+import sys
 from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
 os.environ.setdefault("MPLBACKEND", "agg")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests already run on every core
-# What the tests start imports this checkout's nnkit, and finds the stand-in in lighter/.
+# What the tests start imports this checkout's nnkit, and finds the stand-ins in lighter/.
 os.environ["PYTHONPATH"] = os.pathsep.join(
     [str(Path(__file__).parents[1]), str(Path(__file__).with_name("lighter")), os.environ.get("PYTHONPATH", "")]
 ).rstrip(os.pathsep)
 
-import matplotlib.pyplot as plt
 import pytest
 from hypothesis import settings
 
@@ -37,6 +39,13 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("quick"):
         os.environ.setdefault("NNKIT_SEEDS", "1")
+    if not hasattr(config, "workerinput"):  # under PYTHONDONTWRITEBYTECODE, each process would compile nnkit anew
+        compileall.compile_dir(Path(__file__).parents[1] / "nnkit", quiet=2)
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all of PyTorch, SciPy and nbgrader
 
 
 def is_slow(item):
@@ -80,7 +89,8 @@ def pytest_terminal_summary(terminalreporter, config):
 @pytest.fixture(autouse=True)
 def _close_figures():
     yield
-    plt.close("all")
+    if "matplotlib.pyplot" in sys.modules:
+        sys.modules["matplotlib.pyplot"].close("all")
 
 
 @pytest.fixture

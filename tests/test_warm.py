@@ -20,7 +20,7 @@ def test_a_command_is_warm_unless_it_needs_another_environment(command, tmp_path
         return set(command(tmp_path, "probe", "a b", 2, status=3, **options).splitlines())
 
     start = f"__main__ ['a b', '2'] {tmp_path.name}"
-    assert said() == {f"{start} None False", "warm"}
+    assert said() == {f"{start} None True", "warm"}
     assert said(fresh=True) == {f"{start} None False", "fresh"}
     assert said(env={"COLOUR": "red"}) == {f"{start} red False", "fresh"}
     monkeypatch.setenv("COLOUR", "blue")

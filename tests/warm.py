@@ -1,8 +1,8 @@
-"""Run `python -m WORDS...` without waiting for the slow libraries: nbgrader alone takes three seconds to import.
+"""Run `python -m WORDS...` without waiting for the imports, which take an instructor's command two seconds.
 
-One process imports them, and forks a child for each command. The child has its own folder, output and exit status,
-and imports nnkit anew. A command whose test has changed the environment gets a new interpreter, as it does where
-forking is not safe. A test of what a command imports, or of how it starts, should ask for one with `fresh=True`.
+One process imports nnkit and its libraries, and forks a child for each command. The child has its own folder, output
+and exit status. A command whose test has changed the environment gets a new interpreter, as it does where forking is
+not safe. A test of what a command imports, or of how it starts, should ask for one with `fresh=True`.
 """
 
 import atexit
@@ -10,6 +10,7 @@ import gc
 import importlib
 import json
 import os
+import pkgutil
 import runpy
 import signal
 import subprocess
@@ -19,6 +20,7 @@ from functools import cache
 from pathlib import Path
 
 LIBRARIES = ("click", "matplotlib.pyplot", "nbconvert", "nbformat", "nbgrader.api", "nbgrader.apps", "numpy")
+PACKAGES = ("nnkit.cli", "nnkit.exercises", "nnkit.teach")  # with every module in them
 SECONDS = 600
 
 _usual = dict(os.environ)
@@ -72,6 +74,9 @@ def _serve():
     """Fork for each request, and reply with the child's exit status. Only a child returns, with its request."""
     for library in LIBRARIES:
         importlib.import_module(library)
+    for package in map(importlib.import_module, PACKAGES):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            importlib.import_module(module.name)
     gc.freeze()  # so that no child spends time on collecting the libraries' objects
     for line in sys.stdin:
         child = os.fork()
