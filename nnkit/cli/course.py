@@ -62,9 +62,9 @@ def check(chapters: tuple[str, ...], root: Path, timeout: float) -> None:
     from nnkit.teach.handouts.course_check import check_assignments
 
     sound = True
-    for proof in check_assignments(root, chapters, timeout):
-        click.echo("\n".join([str(proof), *correct_totals(root, proof.chapter)]))
-        if proof.faults:
+    for report in check_assignments(root, chapters, timeout):
+        click.echo("\n".join([str(report), *correct_totals(root, report.chapter)]))
+        if report.faults:
             sound = False
     sys.exit(0 if sound else 1)
 
@@ -86,14 +86,17 @@ def handout(
 ) -> None:
     """Zip the lectures and blank worksheets of some chapters.
 
-    Of the files beside a source notebook, the zip holds data, and those that the worksheet names.
+    Of the files beside a source notebook, the zip holds those that the students' worksheet names. Nothing is written
+    if your solutions fail a test, or if a marker such as BEGIN SOLUTION is misspelt.
     """
-    from nnkit.teach.handouts.course_check import doubts, with_sealed_exercises
+    from nnkit.teach.handouts.course_check import refuse_failing_solutions, with_sealed_exercises
     from nnkit.teach.handouts.handout import write
 
     assignments = [with_sealed_exercises(root, chapter) for chapter in chapters]
+    for assignment in assignments:
+        refuse_failing_solutions(assignment)
     lines = write(assignments, _zip(output), solutions=allow_solutions, include=include, alone=standalone)
-    click.echo("\n".join(lines + [doubt for each in assignments for doubt in doubts(each)]))
+    click.echo("\n".join(lines))
     if standalone:
         click.echo(f"Wrote {output}. Each notebook in it works alone, in Jupyter or Colab.")
     else:

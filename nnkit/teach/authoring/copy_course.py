@@ -20,7 +20,7 @@ def _instructors_work(old: Folder, config: str) -> list[Path]:
     found = [old.root / old.course.source_directory, *map(old.source, old.sources)]
     found += [old.root / name for name in COPIED_UNCHANGED]
     found += [path for path in old.root.glob("*.py") if path.name != CONFIG and f"{path.stem}." in config]
-    found += [path for path in old.root.glob("*.py") if path.name != CONFIG and materials.names(config, path.name)]
+    found += [path for path in old.root.glob("*.py") if path.name != CONFIG and materials.mentions(config, path.name)]
     found += [old.root / name for name in old.course.config.IncludeHeaderFooter.values() if name]
     return [path for path in dict.fromkeys(found) if path.exists() and path != old.root]
 

@@ -20,6 +20,7 @@ from nnkit.storage import atomic
 from nnkit.teach.course.assignment import Assignment, folders, sources
 from nnkit.teach.course.config import course_directory, inside
 from nnkit.teach.grading.gradebook import Gradebook
+from nnkit.teach.handouts import handout, release
 from nnkit.teach.handouts.course_check import with_sealed_exercises
 from nnkit.teach.records import handins
 
@@ -78,16 +79,17 @@ class Folder:
         """Do what `nbgrader generate_assignment` does, even if there are submissions."""
         assignment = with_sealed_exercises(self.root, name)
         with tempfile.TemporaryDirectory() as scratch:
-            made = self._release(name, Path(scratch))
+            made, handed_out = self._release(name, Path(scratch)), handout.contents(assignment)
+            handout.refuse_leaks(assignment, handed_out)
             try:
                 with closing(Gradebook(assignment)):
                     pass  # opening it has brought it up to date
             except DatabaseError as error:
                 raise UserError(f"The gradebook cannot be written: {error.orig}.") from None
-            release = Path(self.course.format_path(self.course.release_directory, ".", name))
             for path in made.rglob("*"):
                 if path.is_file():
-                    atomic.write(release / path.relative_to(made), path.read_bytes())
+                    atomic.write(assignment.folder("release", ".") / path.relative_to(made), path.read_bytes())
+            release.remove_secrets(assignment, handed_out)
         return assignment
 
     def _release(self, name: str, scratch: Path) -> Path:

@@ -26,7 +26,7 @@ from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.records.handins import digest_of
 from nnkit.teach.tables.spelling import assignment_called
 
-Step = Literal["source", "submitted", "autograded", "feedback"]
+Step = Literal["source", "release", "submitted", "autograded", "feedback"]
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 COPY = re.compile(r"[-_. ]+(?:\(\d+\)|\(?(?:[^()]*conflicted )?(?:copy|old|bak|backup|orig)(?![a-z]).*)", re.IGNORECASE)
 LONGEST = 3600  # seconds for a cell, in a course that sets no limit at all

@@ -1,44 +1,19 @@
-"""An instructor's errors in nbgrader's Create Assignment panel and its markers, each told by its cell and its cause."""
+"""Find the cells of a source notebook that nbgrader would refuse, and name each with its cause."""
 
-import logging
 import math
 import re
 from collections.abc import Iterator
-from copy import deepcopy
-from dataclasses import dataclass
 
 from nbformat import NotebookNode
-from nbgrader import preprocessors, utils
+from nbgrader import utils
 from nbgrader.nbgraderformat import SCHEMA_VERSION, MetadataValidator, ValidationError
 from traitlets.config import Config
 
-SILENT = logging.Logger("nbgrader, asked about one cell", logging.CRITICAL)  # it would log the cell's whole source
-
-
-@dataclass(frozen=True)
-class Region:
-    """A kind of secret lines between two markers, which `step` takes out of a cell of the panel's type `home`."""
-
-    begin: str
-    end: str
-    home: str
-    step: preprocessors.NbGraderPreprocessor
-
-
-def regions(config: Config) -> list[Region]:
-    """With the course's own markers, in the order in which nbgrader takes them out."""
-    solutions = preprocessors.ClearSolutions(config=config, log=SILENT)
-    tests = preprocessors.ClearHiddenTests(config=config, log=SILENT)
-    schemes = preprocessors.ClearMarkScheme(config=config, log=SILENT)
-    return [
-        Region(solutions.begin_solution_delimeter, solutions.end_solution_delimeter, "Autograded answer", solutions),
-        Region(tests.begin_test_delimeter, tests.end_test_delimeter, "Autograder tests", tests),
-        Region(schemes.begin_mark_scheme_delimeter, schemes.end_mark_scheme_delimeter, "Manually graded task", schemes),
-    ]
+from nnkit.teach.course import markers
 
 
 def cell_label(cell: NotebookNode, place: int) -> str:
-    """What a message calls a cell, so that it can be found."""
+    """Name a cell for a message, so that it can be found."""
     marks = cell.metadata.get("nbgrader")
     if isinstance(marks, dict) and marks.get("grade_id"):
         return f"Cell {place + 1} ({marks['grade_id']})"
@@ -96,29 +71,9 @@ def _metadata_errors(cell: NotebookNode) -> list[str]:
     return []
 
 
-def _marker_errors(cell: NotebookNode, kinds: list[Region]) -> list[str]:
-    """nbgrader decides what is a slip, so that every notebook that it takes is taken."""
-    cell = deepcopy(cell)
-    for region in kinds:
-        try:
-            region.step.preprocess_cell(cell, {"language": "python"}, 0)
-        except RuntimeError as error:
-            cause = str(error).lower()
-            if "nested" in cause:
-                return [f"has {region.begin} twice, with no {region.end} between them."]
-            if "no end" in cause:
-                return [f"has {region.begin} with no {region.end} after it."]
-            if "attachment" in cause:
-                return [
-                    "has a pasted picture in its mark scheme, which nbgrader would hand out. Link to a file instead."
-                ]
-            return [f"has {region.begin}, so its type in the Create Assignment panel should be {region.home}."]
-    return []
-
-
 def find(notebook: NotebookNode, config: Config) -> list[str]:
-    """Everything in a source notebook's cells for which nbgrader would refuse it."""
-    found, kinds = [], regions(config)
+    """List everything in a source notebook's cells for which nbgrader would refuse it."""
+    found, kinds = [], markers.regions(config)
     first_with: dict[str, int] = {}
     for place, cell in enumerate(notebook.cells):
         causes = _metadata_errors(cell) if "nbgrader" in cell.metadata else []
@@ -126,5 +81,7 @@ def find(notebook: NotebookNode, config: Config) -> list[str]:
             first = first_with.setdefault(cell.metadata.nbgrader.grade_id, place)
             if first != place:
                 causes = [f"has the same ID as cell {first + 1}, as a pasted copy does. Give it one of its own."]
-        found += [f"{cell_label(cell, place)} {cause}" for cause in causes or _marker_errors(cell, kinds)]
+        if not causes and (refusal := markers.refusal(cell, kinds)):
+            causes = [refusal]
+        found += [f"{cell_label(cell, place)} {cause}" for cause in causes]
     return found

@@ -1,4 +1,4 @@
-"""What nbgrader accepts in a source notebook, but its author probably did not mean."""
+"""Warn of what nbgrader accepts in a source notebook, but its author probably did not mean."""
 
 import re
 from collections.abc import Iterator
@@ -39,12 +39,10 @@ def _about_the_cell(cell: NotebookNode, shown: NotebookNode) -> Iterator[str]:
             f"is handed out without the line that names {', '.join(sorted(written.defines))}. "
             "Put ### BEGIN SOLUTION and ### END SOLUTION around the body alone."
         )
-    if cell.get("attachments", {}).keys() - shown.get("attachments", {}).keys():
-        yield "holds a picture that students should not see. nnkit leaves it out, but nbgrader's release/ has it."
 
 
 def for_worksheet(sheet: Worksheet, blank_task: Task) -> Iterator[str]:
     task = blank_task.of(merge(sheet.cells, sheet.cells).entries, {})
     for place, (cell, in_full, shown) in enumerate(zip(sheet.source.cells, sheet.full.cells, sheet.shown.cells)):
-        for caution in (*_about_the_cell(cell, shown), *_about_checks(cell_from(in_full), task)):
-            yield f"{cell_errors.cell_label(cell, place)} {caution}"
+        for warning in (*_about_the_cell(cell, shown), *_about_checks(cell_from(in_full), task)):
+            yield f"{cell_errors.cell_label(cell, place)} {warning}"

@@ -20,7 +20,7 @@ from nnkit.teach.course import private_exercises
 from nnkit.teach.course.assignment import Assignment, sources
 from nnkit.teach.course.config import course_directory
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.handouts import cell_warnings, handout, private_exercise_check
+from nnkit.teach.handouts import cell_warnings, handout, private_exercise_check, release
 
 DRAWS = 8  # that students' copy of a private exercise holds
 
@@ -42,7 +42,7 @@ class CheckReport:
 
 
 def with_sealed_exercises(root: Path, chapter: str) -> Assignment:
-    """The assignment, once the students' copy of each private exercise has been put beside its source notebook."""
+    """Load an assignment, and put the students' copy of each private exercise beside its source notebook."""
     assignment = Assignment(root, chapter)
     for exercise in assignment.private.values():
         _write_students_copy(assignment, exercise)
@@ -74,7 +74,7 @@ def _is_tested(answer: Cell, cells: list[Cell]) -> bool:
 
 
 def _marks(task: Task, sheet: Worksheet, notebook: list[Cell], notes: list[str]) -> Iterator[tuple[str, Cell, Mark]]:
-    """Each cell that ran, with its name and its mark, when the notebook is graded as `nnkit grade` would.
+    """Grade a notebook as `nnkit grade` would, and yield each cell that ran, with its name and its mark.
 
     Any accident that the grader forgave is added to `notes`.
     """
@@ -94,22 +94,22 @@ def _code(cells: list[Cell]) -> list[str]:
     return [cell.source for cell in cells if cell.code]
 
 
-def doubts(assignment: Assignment) -> Iterator[str]:
-    """A warning for each worksheet whose own solutions fail. Code that is as nnkit ships it is not run."""
+def refuse_failing_solutions(assignment: Assignment) -> None:
+    """Raise `UserError` at a test that the solutions fail. Code that is as nnkit ships it is not run."""
     ours = {path.name: path for path in shipped.notebooks("solutions")}
     for sheet in assignment.worksheets:
         solutions = [cell_from(cell) for cell in sheet.source.cells]
         if sheet.path.name in ours and _code(solutions) == _code(read(ours[sheet.path.name])):
             continue
-        advice = f"Run `nnkit course check {assignment.name}` before you post it."
+        refusal = f"{assignment.name} cannot be handed out, since the solutions of {sheet.path.name}"
+        task = assignment.blank_task(sheet, assignment.configured_timeout or TIMEOUT, secrets.token_hex())
         try:
-            task = assignment.blank_task(sheet, assignment.configured_timeout or TIMEOUT, secrets.token_hex())
-            failed = [name for name, cell, found in _marks(task, sheet, solutions, []) if _falls_short(cell, found)]
-        except (UserError, NotJudged):
-            yield f"Warning: the solutions of {sheet.path.name} could not be tried. {advice}"
-            continue
-        if failed:
-            yield f"Warning: the solutions of {sheet.path.name} fail at {', '.join(failed)}. {advice}"
+            marks = list(_marks(task, sheet, solutions, []))
+        except NotJudged as error:
+            raise UserError(f"{refusal} could not be tried: {error}.") from None
+        if failed := {name: found.message for name, cell, found in marks if _falls_short(cell, found)}:
+            causes = [f"{name}: {message}" for name, message in failed.items()]
+            raise UserError("\n  ".join([f"{refusal} fail at {', '.join(failed)}.", *causes]))
 
 
 def _check_worksheet(assignment: Assignment, sheet: Worksheet, timeout: float, report: CheckReport) -> None:
@@ -150,13 +150,14 @@ def _check(root: Path, timeout: float, report: CheckReport) -> None:
         assignment.private = {name: replace(each, mistakes=()) for name, each in assignment.private.items()}
     handed_out = handout.contents(assignment)
     report.faults += handed_out.leaks
+    report.notes += release.remove_secrets(assignment, handed_out)
     report.warnings += [f"The hand-out leaves out {name}, since {why}." for name, why in handed_out.kept_back.items()]
     for sheet in assignment.worksheets:
         _check_worksheet(assignment, sheet, timeout, report)
 
 
 def check_assignments(root: Path, chapters: tuple[str, ...], timeout: float) -> Iterator[CheckReport]:
-    """A report for each chapter or, if none is named, for every assignment of the course."""
+    """Check each chapter or, if none is named, every assignment of the course."""
     for chapter in chapters or sources(course_directory(root)):
         report = CheckReport(chapter)
         try:

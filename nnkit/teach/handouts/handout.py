@@ -1,4 +1,4 @@
-"""`nnkit course handout`: a zip of lectures and blank worksheets."""
+"""`nnkit course handout`: write a zip of lectures and blank worksheets."""
 
 import json
 import zipfile
@@ -14,7 +14,7 @@ from nnkit.storage import atomic
 from nnkit.teach.course import materials, student_version
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.handouts import lectures
+from nnkit.teach.handouts import lectures, release
 from nnkit.teach.handouts.standalone import standalone
 
 WITHHOLD = "\nnnkit.withhold_solutions()  # your instructor has turned the worked solutions off"
@@ -45,7 +45,7 @@ The chapter on PyTorch needs that too.
 
 
 def _worksheet(sheet: Worksheet, solutions: bool) -> str:
-    """The notebook carries a copy of its own cells, by which `nnkit check` marks it and `nnkit restore` mends it."""
+    """Write a notebook with a copy of its own cells, by which `nnkit check` marks it and `nnkit restore` mends it."""
     notebook = deepcopy(sheet.shown)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     setup = next((cell for cell in code if "import nnkit" in cell.source.splitlines()), None)
@@ -62,23 +62,23 @@ def _standalone_worksheet(sheet: Worksheet, beside: dict[str, bytes], solutions:
 
 
 def _is_scratch(sheet: Worksheet, assignment: Assignment) -> bool:
-    """A notebook beside the worksheets in which nothing is marked, so that nothing would be taken out of it."""
+    """Is it a notebook beside the worksheets in which nothing is marked, so that nothing would be taken out?"""
     worksheets = [each for each in assignment.worksheets if any(cell.answer or cell.points for cell in each.cells)]
     text = "\n".join(cell.source for each in worksheets for cell in each.cells)
-    is_wanted = materials.names(text, sheet.path.name) and not materials.SECRET_NAME.search(sheet.name)
+    is_wanted = materials.mentions(text, sheet.path.name) and not materials.SECRET_NAME.search(sheet.name)
     return bool(worksheets) and not is_wanted and not any(each is sheet for each in worksheets)
 
 
 def contents(
     assignment: Assignment, include: tuple[str, ...] = (), *, solutions: bool = False, alone: bool = False
 ) -> materials.Materials:
-    """All that goes into the students' folder for an assignment."""
+    """Collect all that goes into the students' folder for an assignment."""
     found = materials.for_students(assignment, include)
     beside = dict(found.sent)
     for sheet in assignment.worksheets:
         name = sheet.path.name
         if _is_scratch(sheet, assignment) and not any(fnmatch(name, pattern) for pattern in include):
-            found.kept_back[name] = "it has no answers or points, so it is no worksheet"
+            found.kept_back[name] = materials.Reason.NO_WORKSHEET
         else:
             text = _standalone_worksheet(sheet, beside, solutions) if alone else _worksheet(sheet, solutions)
             found.sent[name] = text.encode()
@@ -88,8 +88,13 @@ def contents(
     return found
 
 
+def refuse_leaks(assignment: Assignment, found: materials.Materials) -> None:
+    if found.leaks:
+        raise UserError("\n  ".join([f"{assignment.name} cannot be handed out.", *found.leaks]))
+
+
 def _lectures(assignment: Assignment) -> list[lectures.Lecture]:
-    """The one that is called as the assignment is, and those that its worksheets link to."""
+    """Find the lecture that is called as the assignment is, and those that its worksheets link to."""
     text = "\n".join(cell.source for sheet in assignment.worksheets for cell in sheet.cells)
     names = dict.fromkeys([assignment.name, *lectures.linked(text)])
     return [lecture for name in names if (lecture := lectures.find(assignment.root, name))]
@@ -120,8 +125,7 @@ def write(
     lines, unused = [], set(include)
     for assignment in assignments:
         found = contents(assignment, include, solutions=solutions, alone=alone)
-        if found.leaks:
-            raise UserError("\n  ".join([f"{assignment.name} cannot be handed out.", *found.leaks]))
+        refuse_leaks(assignment, found)
         packing |= {f"exercises/{assignment.name}/{name}": content for name, content in found.sent.items()}
         unused -= {pattern for pattern in include for name in found.sent if fnmatch(name, pattern)}
         lines.append(f"{assignment.name}: {', '.join(sorted(found.sent))}")
@@ -132,6 +136,7 @@ def write(
                 lines.append(f"  The lecture is your own, from lectures/: {', '.join(sorted(sent))}")
         for name, reason in found.kept_back.items():
             lines.append(f"  Left out {name}, since {reason}. To hand it out, give --include.")
+        lines += [f"  {line}" for line in release.remove_secrets(assignment, found)]
     if unused:
         raise UserError(f"--include {min(unused)} fits no file beside the source notebooks.")
     with atomic.replacing(output) as part, zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as packed:

@@ -64,7 +64,6 @@ def test_every_command_tells_every_slip(tmp_path, monkeypatch, words):
         (cell("1", "tests", points=0), "is worth 0 points"),
         (cell("1", "tests", cell_type="raw"), "never run"),
         (cell("def f(x):\n    return x", "answer"), "without the line that names f"),
-        (cell("x", "written") | {"attachments": {"a.png": {"image/png": "AA=="}}}, "release/ has it"),
         (cell('nnkit.check("relu", relu)', "locked"), "earns no automatic marks"),
         (cell('for _ in range(2):\n    nnkit.check("relu", relu)', "tests"), "inside the student's process"),
         (cell('name = "relu"\nnnkit.check(name, relu)', "tests"), "inside the student's process"),

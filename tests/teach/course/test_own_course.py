@@ -115,10 +115,10 @@ def test_an_unsound_course_is_told_why(own):
         assert cause in own.run("nnkit", "course", "check", "02", status=1)
 
 
-def test_a_hand_out_whose_solutions_fail_is_not_written_in_silence(own):
-    assert "Warning" not in own.run("nnkit", "course", "handout", "02")
+def test_a_hand_out_whose_solutions_fail_is_not_written(own):
     (own.root / "private/huber.py").write_text(PRIVATE.replace("return np.where", "return 2 * np.where"))
-    assert "the solutions of neuron.ipynb fail at huber_check" in own.run("nnkit", "course", "handout", "02")
+    assert "the solutions of neuron.ipynb fail at huber_check" in own.run("nnkit", "course", "handout", "02", status=1)
+    assert not (own.root / "handout.zip").exists()
 
 
 def test_a_solution_in_a_file_beside_the_notebook_is_not_handed_out(own):

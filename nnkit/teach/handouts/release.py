@@ -1,0 +1,40 @@
+"""Take out of release/ the secrets that nbgrader leaves there: pictures of model answers, and files of hidden tests."""
+
+import base64
+from pathlib import Path
+
+from nnkit.teach.course import notebook_json, student_version
+from nnkit.teach.course.assignment import Assignment
+from nnkit.teach.course.materials import Materials, Reason
+
+
+def _remove_pictures(path: Path) -> list[str]:
+    """Delete the pasted pictures that a notebook's text no longer shows, and name them."""
+    notebook, removed = notebook_json.read(path), []
+    for cell in notebook["cells"]:
+        for name in sorted(cell.get("attachments", {}).keys() - student_version.shown_attachments(cell).keys()):
+            del cell["attachments"][name]
+            removed.append(f"the picture {name} in {path.name}")
+    if removed:
+        notebook_json.write(path, notebook)
+    return removed
+
+
+def remove_secrets(assignment: Assignment, handed_out: Materials) -> list[str]:
+    """Clean an assignment's release, if it has one, and return a line that says what went, if anything did.
+
+    A file is deleted only if it is an exact copy of one in source/, so nothing is lost.
+    """
+    folder, removed = assignment.folder("release", "."), []
+    if folder.resolve() == assignment.source.resolve():
+        return []
+    for name, reason in handed_out.kept_back.items():
+        path = folder / name
+        is_secret = reason is not Reason.NOT_NAMED and name in assignment.files
+        if is_secret and path.is_file() and path.read_bytes() == base64.b64decode(assignment.files[name]):
+            path.unlink()
+            removed.append(name)
+    for sheet in assignment.worksheets:
+        if (folder / sheet.path.name).is_file():
+            removed += _remove_pictures(folder / sheet.path.name)
+    return [f"Took out of release/ what students must not see: {', '.join(removed)}."] if removed else []
