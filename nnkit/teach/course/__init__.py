@@ -1,1 +1,1 @@
-"""A course folder: its configuration, policy, assignments and private exercises."""
+"""Read a course's folder: its configuration, policy, adjustments, assignments and private exercises."""

@@ -33,7 +33,7 @@ LONGEST = 3600  # seconds for a cell, in a course that sets no limit at all
 
 
 def folders(course: CourseDirectory, step: Step, student: str, chapter: str) -> dict[str, Path]:
-    """The folders of a step, each by the name that stands where `student` or `chapter` is "*"."""
+    """Find the folders of a step, each by the name that stands where `student` or `chapter` is "*"."""
     layout = course.directory_structure.format(
         nbgrader_step=getattr(course, f"{step}_directory"), student_id=student, assignment_id=chapter
     )
@@ -46,7 +46,7 @@ def folders(course: CourseDirectory, step: Step, student: str, chapter: str) -> 
 
 
 def sources(course: CourseDirectory) -> dict[str, list[Path]]:
-    """Each assignment's source notebooks. As in nbgrader, those in folders further down are no worksheets."""
+    """Find each assignment's source notebooks. As in nbgrader, those in folders further down are no worksheets."""
     found = {}
     for name, folder in folders(course, "source", ".", "*").items():
         notebooks = find_notebooks(folder)
@@ -58,7 +58,7 @@ def sources(course: CourseDirectory) -> dict[str, list[Path]]:
 
 
 def _refuse_copies(worksheets: list[Worksheet]) -> None:
-    """A spare copy would double the assignment's points, and nobody would hand it in."""
+    """Refuse a spare copy of a worksheet, which would double the points, and which nobody would hand in."""
     for sheet, other in permutations(worksheets, 2):
         is_called_so = other.name.startswith(sheet.name) and COPY.fullmatch(other.name.removeprefix(sheet.name))
         if is_called_so and sheet.worth.keys() & other.worth.keys():
@@ -162,5 +162,5 @@ class Assignment:
         return hashlib.sha256(json.dumps([cells, self.files, own, task.timeout, code]).encode()).hexdigest()
 
     def folder(self, step: Step, student: str) -> Path:
-        """One of a student's folders."""
+        """Return a student's folder for a step, or the assignment's own if `student` is a dot."""
         return Path(self.course.format_path(getattr(self.course, f"{step}_directory"), student, self.name))

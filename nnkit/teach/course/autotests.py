@@ -1,4 +1,4 @@
-"""nbgrader's AUTOTEST lines, which become tests by running the instructor's solutions."""
+"""Turn nbgrader's AUTOTEST lines into tests, by running the instructor's solutions."""
 
 import hashlib
 import json

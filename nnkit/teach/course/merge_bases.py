@@ -1,4 +1,4 @@
-"""nnkit-originals.json: each worksheet as nnkit gave it to the course, by which later edits are told from updates."""
+"""Read and write nnkit-originals.json: each worksheet as nnkit gave it, by which edits are told from updates."""
 
 import json
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class MergeBases:
 
 
 def shipped(solutions: Path = BUILT / "solutions") -> MergeBases:
-    """That of a course which has just been made from these worksheets."""
+    """Return the merge bases of a course that has just been made from these worksheets."""
     found = {}
     for path in find_notebooks(solutions):
         found[f"{path.parent.name}/{path.name}"] = MergeBase(notebook_json.read(path)["cells"], path.parent.name)
@@ -57,7 +57,7 @@ def as_json(record: MergeBases) -> str:
 
 
 def read(root: Path) -> MergeBases:
-    """It is empty in a course of the first release, and in one that nnkit did not make."""
+    """Read a course's merge bases. One of the first release has none, and nor has one that nnkit did not make."""
     fields = files.read_json(root / FILE)
     try:
         if fields is not None and fields["version"] > VERSION:

@@ -1,4 +1,4 @@
-"""A source notebook as plain JSON, for commands that rewrite it. Nothing in it is validated, repaired or dropped."""
+"""Read and write a notebook as plain JSON, for commands that edit it. Nothing is validated, repaired or dropped."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,7 @@ from nnkit.storage import atomic
 
 
 def normalised(notebook: Json) -> Json:
-    """The notebook, once each cell has metadata, and a string for its source."""
+    """Give each cell metadata and a string for its source, and return the notebook."""
     for cell in notebook["cells"]:
         cell["source"] = "".join(cell["source"])
         cell["metadata"] = dict(cell.get("metadata") or {})
@@ -26,12 +26,12 @@ def read(path: Path) -> Json:
 
 
 def write(path: Path, notebook: Json) -> None:
-    """The file is laid out as Jupyter's are."""
+    """Write a notebook, laid out as Jupyter would."""
     cells = [cell | {"source": cell["source"].splitlines(keepends=True)} for cell in notebook["cells"]]
     atomic.write(path, json.dumps(notebook | {"cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n")
 
 
 def without_outputs(cells: list[Json]) -> list[Json]:
-    """Copies of the cells, as if they had never been run."""
+    """Copy the cells, as if they had never been run."""
     unrun: Json = {"outputs": [], "execution_count": None}
     return json.loads(json.dumps([cell | unrun if cell["cell_type"] == "code" else cell for cell in cells]))

@@ -36,7 +36,7 @@ def in_words(points: float) -> str:
 
 
 def listed(words: list[str]) -> str:
-    """Such as "1, 2 and 4"."""
+    """Join words as in "1, 2 and 4"."""
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
 
 
@@ -93,7 +93,7 @@ def _with_core(line: str, tasks: list[_Task], *, with_time: bool) -> str:
 
 
 def _openings(cells: list[Json]) -> list[tuple[Json, str]]:
-    """Each line that states the totals, with its cell."""
+    """Find each line that states the totals, with its cell."""
     prose = [cell for cell in cells if _is_prose(cell_from(cell))]
     return [(cell, line) for cell in prose for line in cell["source"].split("\n") if TOTALS.search(line)]
 
@@ -128,7 +128,7 @@ def correct(cells: list[Json], *, times: bool = False) -> bool:
 
 
 def tasks_without_points(cells: list[Json]) -> list[Json]:
-    """The cells that set a task which has no points left."""
+    """Find the cells that set a task which has no points left."""
     return [task.cell for task in _tasks(cells) if not task.points]
 
 

@@ -52,8 +52,8 @@ class Worksheet:
         return set(re.findall(r"""check\(\s*["'](\w+)""", text))
 
 
-def _through(notebook: nbformat.NotebookNode, steps: list[str], config: Config) -> nbformat.NotebookNode:
-    """A copy of the notebook, after some of the steps of `nbgrader generate_assignment`."""
+def _preprocessed(notebook: nbformat.NotebookNode, steps: list[str], config: Config) -> nbformat.NotebookNode:
+    """Copy the notebook, and put it through some of the steps of `nbgrader generate_assignment`."""
     notebook = deepcopy(notebook)
     for step in [*steps, "ComputeChecksums"]:
         notebook, _ = getattr(preprocessors, step)(config=config).preprocess(notebook, {})
@@ -61,7 +61,7 @@ def _through(notebook: nbformat.NotebookNode, steps: list[str], config: Config) 
 
 
 def _whole_source(path: Path, config: Config) -> nbformat.NotebookNode:
-    """The source notebook with the course's header and footer, its AUTOTEST lines written out, and true totals."""
+    """Read the source notebook, add its header and footer, write out its AUTOTEST lines, and correct its totals."""
     source = nbformat.read(path, 4)
     language = source.metadata.get("kernelspec", {}).get("language", "python")
     if language.lower() != "python":
@@ -76,11 +76,11 @@ def _whole_source(path: Path, config: Config) -> nbformat.NotebookNode:
 
 
 def load(path: Path, config: Config) -> Worksheet:
-    """`config` is the course's nbgrader configuration."""
+    """Read a source notebook in all its forms. `config` is the course's nbgrader configuration."""
     try:
         source = _whole_source(path, config)
-        full = _through(source, ["LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata"], config)
-        shown = student_version.notebook(_through(full, ["ClearHiddenTests", "ClearMarkScheme"], config))
+        full = _preprocessed(source, ["LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata"], config)
+        shown = student_version.notebook(_preprocessed(full, ["ClearHiddenTests", "ClearMarkScheme"], config))
     except (RuntimeError, ValueError, nbformat.ValidationError) as error:
         raise UserError(f"{path} cannot be used: {error}") from None
     cells = [cell_from(cell) for cell in shown.cells]

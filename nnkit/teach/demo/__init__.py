@@ -41,7 +41,7 @@ def _roster() -> str:
 
 
 def _download(root: Path, week: Week) -> None:
-    """A student whose upload was cut short sends the whole notebook by e-mail."""
+    """Write a week's download. A student whose upload was cut short sends the whole notebook by e-mail."""
     sheet = notebooks.DemoWorksheet(root, week.chapter)
     with zipfile.ZipFile(root / week.download, "w", zipfile.ZIP_DEFLATED) as download:
         for number, answers in enumerate(notebooks.class_answers(week.chapter), start=1):

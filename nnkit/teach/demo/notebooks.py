@@ -1,4 +1,4 @@
-"""The made-up students' notebooks. Their answers are in the TOML files beside this one."""
+"""Write the made-up students' notebooks. Their answers are in the TOML files beside this one."""
 
 import base64
 import json
@@ -15,12 +15,12 @@ SAVE_FIGURE = "import sys, matplotlib.pyplot; matplotlib.pyplot.savefig(sys.argv
 
 
 def class_answers(chapter: str) -> list[dict[str, str]]:
-    """What each student typed, by the id of its cell."""
+    """Read what each student typed, by the id of its cell."""
     return tomllib.loads(Path(__file__).with_name(f"{chapter}.toml").read_text(encoding="utf-8"))["student"]
 
 
 def _outputs_of(cells: list[Cell]) -> list[Json]:
-    """What the last of these cells prints and draws, as Jupyter would save it."""
+    """Run these cells, and return what the last prints and draws, as Jupyter would save it."""
     program = "\n".join([*(cell.source for cell in cells), SAVE_FIGURE])
     environment = os.environ | {"MPLBACKEND": "agg", "PYTHONUTF8": "1"}
     with tempfile.TemporaryDirectory() as scratch:

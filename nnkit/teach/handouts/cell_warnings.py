@@ -15,7 +15,7 @@ from nnkit.teach.course.worksheet import Worksheet
 CALLS_CHECK = re.compile(r"""^[^#\n]*\b(?:nnkit(?:\.checks)?\.check\s*\(|(?<!\.)check\(\s*["'])""", re.MULTILINE)
 
 
-def _about_checks(in_full: Cell, task: Task) -> Iterator[str]:
+def _check_warnings(in_full: Cell, task: Task) -> Iterator[str]:
     if not in_full.code or not CALLS_CHECK.search(in_full.source):
         return
     if not in_full.is_check:
@@ -27,7 +27,7 @@ def _about_checks(in_full: Cell, task: Task) -> Iterator[str]:
         )
 
 
-def _about_the_cell(cell: NotebookNode, shown: NotebookNode) -> Iterator[str]:
+def _type_and_points_warnings(cell: NotebookNode, shown: NotebookNode) -> Iterator[str]:
     written, theirs = cell_from(cell), cell_from(shown)
     if written.graded and not written.points:
         yield "is worth 0 points. Enter its points in the Create Assignment panel."
@@ -44,5 +44,5 @@ def _about_the_cell(cell: NotebookNode, shown: NotebookNode) -> Iterator[str]:
 def for_worksheet(sheet: Worksheet, blank_task: Task) -> Iterator[str]:
     task = blank_task.of(merge(sheet.cells, sheet.cells).entries, {})
     for place, (cell, in_full, shown) in enumerate(zip(sheet.source.cells, sheet.full.cells, sheet.shown.cells)):
-        for warning in (*_about_the_cell(cell, shown), *_about_checks(cell_from(in_full), task)):
+        for warning in (*_type_and_points_warnings(cell, shown), *_check_warnings(cell_from(in_full), task)):
             yield f"{cell_errors.cell_label(cell, place)} {warning}"

@@ -1,4 +1,4 @@
-"""What `nnkit course check` finds out about one private exercise, before it tries the worksheet."""
+"""Check one private exercise for `nnkit course check`, before the worksheet is tried."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -33,8 +33,8 @@ class Findings:
     notes: list[str] = field(default_factory=list)
 
 
-def _about_the_judge(exercise: Exercise) -> Iterator[str]:
-    """Students return things that no list of mistakes foresees."""
+def _judge_warnings(exercise: Exercise) -> Iterator[str]:
+    """Try the judge on odd results, since students return things that no list of mistakes foresees."""
     draw = examples(exercise, 0)
     for words, value in ODD_RESULTS.items():
         tried = [Trial(example, Observation(value)) for example in draw]
@@ -46,15 +46,15 @@ def _about_the_judge(exercise: Exercise) -> Iterator[str]:
 
 
 def _captured(case: Case) -> Iterator[tuple[str, CellType, object]]:
-    """The variables of `cases` that a case's functions use, each with the value that it has now."""
+    """Find the variables of `cases` that a case's functions use, each with the value that it has now."""
     for function in (value for value in case.values() if isinstance(value, FunctionType)):
         for name, variable in zip(function.__code__.co_freevars, function.__closure__ or ()):
             with suppress(ValueError):  # it has no value yet
                 yield name, variable, variable.cell_contents
 
 
-def _about_loops(exercise: Exercise) -> Iterator[str]:
-    """A function that is made in a loop sees the values of the loop's last round, so the cases would be alike."""
+def _loop_faults(exercise: Exercise) -> Iterator[str]:
+    """Find functions that are made in a loop and see only its last values, so that the cases would be alike."""
     for part in exercise.all_parts:
         captured = [each for case in part.cases(np.random.default_rng(0)) for each in _captured(case)]
         if late := dict.fromkeys(name for name, variable, value in captured if variable.cell_contents is not value):
@@ -65,8 +65,8 @@ def _about_loops(exercise: Exercise) -> Iterator[str]:
             )
 
 
-def _about_the_code(exercise: Exercise, found: Findings) -> None:
-    """Which of the instructor's functions go to students."""
+def _report_shared_code(exercise: Exercise, found: Findings) -> None:
+    """Report which of the instructor's functions go to students."""
     handed_out, of_the_reference = Packer(), Packer()
     cases = [case if exercise.public_judge else exercise.visible(case) for _, case in exercise.draw(0)]
     try:
@@ -86,17 +86,17 @@ def _about_the_code(exercise: Exercise, found: Findings) -> None:
 
 
 def examine(exercise: Exercise) -> Findings:
-    """Raises `UserError` if the instructor's code fails outright."""
+    """Check an exercise, and raise `UserError` if the instructor's code fails outright."""
     found = Findings()
     try:
         exercise = private_exercises.adapted(exercise)
         found.faults += [f"{exercise.id}: {fault}" for fault in draws.faults(exercise, found.warnings)]
-        found.faults += _about_loops(exercise)
+        found.faults += _loop_faults(exercise)
         if found.faults:
             return found
         with quiet():
-            _about_the_code(exercise, found)
-            found.warnings += _about_the_judge(exercise) if exercise.judge else []
+            _report_shared_code(exercise, found)
+            found.warnings += _judge_warnings(exercise) if exercise.judge else []
             is_fixed = draws.never_vary(exercise)
     except (Exception, SystemExit) as error:
         raise private_exercises.unusable(exercise, error) from None

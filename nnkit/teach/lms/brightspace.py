@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.lms.interface import Download, File, Lms, Owner, for_group, listed, owner_from
+from nnkit.teach.lms.interface import Download, File, Lms, Owner, first_few, for_group, owner_from
 from nnkit.teach.lms.roster import IDS, Roster, student_rows, titled_columns, unknown_columns
 from nnkit.teach.tables import dates
 from nnkit.teach.tables.names import words
@@ -77,7 +77,7 @@ def doubts(files: list[File], roster: Roster | None) -> list[str]:
     if not undated:
         return []
     return [
-        f"Day and month could be either way round, so no time is taken from {listed(undated, 2)}. "
+        f"Day and month could be either way round, so no time is taken from {first_few(undated, 2)}. "
         "If lateness matters, have Brightspace write the month as a word, and download again."
     ]
 

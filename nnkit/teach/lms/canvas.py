@@ -16,7 +16,7 @@ from pathlib import PurePosixPath
 from bs4 import BeautifulSoup
 
 from nnkit.runtime.notebooks.cells import Json
-from nnkit.teach.lms.interface import Download, File, Lms, Owner, listed, owner_from
+from nnkit.teach.lms.interface import Download, File, Lms, Owner, first_few, owner_from
 from nnkit.teach.lms.plain import is_work
 from nnkit.teach.lms.roster import IDS, Roster, RosterRow, UploadRules, student_rows, titled_columns, unknown_columns
 from nnkit.teach.tables import numbers
@@ -138,7 +138,7 @@ def _warn_if_group_work(files: list[File], roster: Roster | None) -> list[str]:
     if not groups:
         return []
     return [
-        f"These may be groups: {listed(sorted(set(groups)))}. Canvas gives a group's work one member's id, so only "
+        f"These may be groups: {first_few(sorted(set(groups)))}. Canvas gives a group's work one member's id, so only "
         "that member has a mark. To give it to all, add a column called Group to the roster, and grade again with it."
     ]
 

@@ -45,7 +45,7 @@ class File:
     doubt: str = ""  # what the instructor should know, if whose it is cannot be told for sure
 
 
-def listed(names: list[str], most: int = 5) -> str:
+def first_few(names: list[str], most: int = 5) -> str:
     """List the first few names, for a message."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
 
-from nnkit.teach.lms.interface import Download, File, Lms, Owner, for_group, listed
+from nnkit.teach.lms.interface import Download, File, Lms, Owner, first_few, for_group
 from nnkit.teach.lms.roster import (
     IDS,
     Column,
@@ -98,7 +98,7 @@ def doubts(files: list[File], roster: Roster | None) -> list[str]:
     if not unknown:
         return []
     return [
-        f"The roster has no student or group called {listed(unknown)}. For group work, give this assignment's own "
+        f"The roster has no student or group called {first_few(unknown)}. For group work, give this assignment's own "
         "grading worksheet as --roster, since it says who is in each group."
     ]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.lms import canvas, plain
-from nnkit.teach.lms.interface import Download, File, Lms, listed
+from nnkit.teach.lms.interface import Download, File, Lms, first_few
 from nnkit.teach.lms.roster import IDS, NAMES, Roster
 from nnkit.teach.tables import table
 from nnkit.teach.tables.names import key
@@ -89,7 +89,7 @@ def doubts(lms: Lms, files: list[File], paths: list[str], roster: Roster | None)
         if plain.is_work(path) and path not in owned:
             by_doubt[f"Not named as {lms.name} names the other files, so it is not graded"].append(path)
     advice = "To say whose a file is, grade it alone with --student."
-    return [f"{doubt}: {listed(found)}. {advice}" for doubt, found in by_doubt.items()] + lms.doubts(files, roster)
+    return [f"{doubt}: {first_few(found)}. {advice}" for doubt, found in by_doubt.items()] + lms.doubts(files, roster)
 
 
 def _title_row(rows: list[list[str]]) -> int | None:

@@ -10,18 +10,18 @@ from nnkit.runtime.notebooks.shipped import notebooks
 from nnkit.storage import atomic
 from nnkit.teach.pages.markdown import template
 from nnkit.teach.slides.cells import shown_cells
+from nnkit.teach.tables.spelling import assignments_called
 
 
 def find_lecture(name: str) -> Path:
     """Find a notebook by its path, or the shipped lecture whose name is or starts with `name`, such as 02 or 2."""
     if Path(name).is_file():
         return Path(name)
-    wanted = name.lower().zfill(2)
-    found = [path for path in notebooks("lectures") if wanted in (path.stem, *path.stem.split("-", 1))]
+    lectures = {path.stem: path for path in notebooks("lectures")}
+    found = assignments_called(name, lectures)
     if len(found) != 1:
-        shipped = ", ".join(path.stem for path in notebooks("lectures"))
-        raise UserError(f"{name} is neither a notebook file nor a lecture. The lectures are {shipped}.")
-    return found[0]
+        raise UserError(f"{name} is neither a notebook file nor a lecture. The lectures are {', '.join(lectures)}.")
+    return lectures[found[0]]
 
 
 def slides(lecture: Path, *, code: bool) -> str:

@@ -42,7 +42,7 @@ def test_an_edge_that_one_draw_in_twenty_lacks_is_found(offset):
 def test_sound_cases_have_no_fault_and_keep_their_seeds():
     exercise = size(lacking(0))
     assert list(draws.faults(exercise)) == [] and not draws.never_vary(exercise)
-    assert draws.telling(exercise, [3, 2**60]) == [3, 2**60]
+    assert draws.exposing_seeds(exercise, [3, 2**60]) == [3, 2**60]
     assert draws.never_vary(size(lambda rng: [{"x": np.array([-1.0])}]))
 
 

@@ -1,4 +1,4 @@
-"""An instructor's own exercises, which are in the course's private/ folder."""
+"""Load an instructor's own exercises from the course's private/ folder, and seal them for students and the grader."""
 
 import traceback
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ MOST_STREAMED = 1000  # items that are kept of a Python generator in a case
 
 
 def _described(error: BaseException, folder: Path | None = None) -> str:
-    """An error in the instructor's code, after its file and line."""
+    """Describe an error in the instructor's code, with its file and line."""
     frames = traceback.extract_tb(error.__traceback__)
     places = [(frame.filename, frame.lineno) for frame in frames]
     if isinstance(error, SyntaxError):
@@ -36,7 +36,7 @@ def _exercises_in(values: Iterable[Any]) -> Iterator[Exercise]:
 
 
 def load(root: Path) -> dict[str, Exercise]:
-    """Every `Exercise` that a file in private/ gives a name to, alone or in a list."""
+    """Load every `Exercise` that a file in private/ gives a name to, alone or in a list."""
     folder = FolderImporter(root / "private")
     found: dict[str, Exercise] = {}
     for path in sorted(folder.path.glob("[!.]*.py")):
@@ -58,7 +58,7 @@ def load(root: Path) -> dict[str, Exercise]:
 
 
 def files(root: Path) -> list[Path]:
-    """The Python files in private/, and then the files and folders in it whose names that code mentions."""
+    """List the Python files in private/, and then the files and folders in it whose names that code mentions."""
     folder = root / "private"
     found = sorted(folder.glob("*.py"))
     others = [path for path in sorted(folder.rglob("*")) if path.is_file() and path not in found]
@@ -88,7 +88,7 @@ def _cases(part: Part, rng: Rng) -> Iterator[Case]:
 
 
 def adapted(exercise: Exercise) -> Exercise:
-    """The exercise as it is run: its judge cannot fail an answer by breaking, and its generators can be used again."""
+    """Wrap an exercise, so that its judge cannot fail an answer by breaking, and its generators can be used again."""
     if isinstance(exercise.judge, Guarded):
         return exercise
     if exercise.judge is None and exercise.judged_alone:
@@ -103,13 +103,13 @@ def adapted(exercise: Exercise) -> Exercise:
 
 
 def unusable(exercise: Exercise, error: BaseException) -> UserError:
-    """Any fault in the instructor's code is one line."""
+    """Turn any fault in the instructor's code into an error of one line."""
     cause = error if isinstance(error, sealing.Unusable) else _described(error)
     return UserError(f"The private exercise {exercise.id} cannot be used: {cause}")
 
 
 def recorded(exercise: Exercise, seeds: Iterable[int], *, secret: bool = False) -> Sealed:
-    """A draw for each seed, each of which exposes every mistake. It is for students, unless it is `secret`."""
+    """Seal a draw for each seed, each of which exposes every mistake. It is for students, unless it is `secret`."""
     try:
         return sealing.seal(adapted(exercise), list(seeds), secret=secret)
     except (Exception, SystemExit) as error:

@@ -1,4 +1,4 @@
-"""What is written down about one case of a private exercise, so that its reference need not be there to be asked."""
+"""Record what a private exercise's reference and judge do on one case, so that a check can run without them."""
 
 from typing import Any
 
@@ -22,12 +22,12 @@ MOST_PIECES = 300
 
 
 def results(observations: list[Observation]) -> CaseRecord:
-    """What the reference did, and then each wrong answer."""
+    """Record what the reference did, and then each wrong answer."""
     return {"results": [[encode(seen.value), seen.error, seen.message] for seen in observations]}
 
 
 def rulings(named: list[tuple[str, Trial]]) -> CaseRecord:
-    """What the judge said of each result. Each trial comes with the name of its mistake."""
+    """Record what the judge said of each result. Each trial comes with the name of its mistake."""
     said: dict[str, list[str] | None] = {}
     for name, trial in named:
         fault = None if trial.seen.error else trial.example.fault_in(trial.value)
@@ -39,7 +39,7 @@ def rulings(named: list[tuple[str, Trial]]) -> CaseRecord:
 
 
 def for_explaining(example: Example, program: Program | None) -> CaseRecord:
-    """What the search for a cause would ask of the reference, whose `program` this is."""
+    """Record what the search for a cause would ask of the reference, whose `program` this is."""
     exercise = example.exercise
     if exercise.costly:
         return {}

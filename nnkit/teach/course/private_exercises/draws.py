@@ -21,7 +21,7 @@ class Unusable(ValueError):
 
 
 def trials(draw: list[Example], answer: Answer) -> list[Trial]:
-    """What the reference or a mistake does on a draw. As for a student's answer, a costly run is not repeated."""
+    """Run the reference or a mistake on a draw. As for a student's answer, a costly run is not repeated."""
     found: list[Trial] = []
     for example in draw:
         exercise = example.exercise
@@ -40,25 +40,25 @@ def wrong_answers(exercise: Exercise) -> list[tuple[Mistake, Answer]]:
     return [(mistake, wrong) for mistake in exercise.mistakes for wrong in mistake.answers]
 
 
-def _breakdown(tried: list[Trial]) -> str:
-    """How the judge failed to decide, if it did."""
+def _judge_failure(tried: list[Trial]) -> str:
+    """Say how the judge failed to decide, if it did."""
     return next((trial.fault.text for trial in tried if isinstance(trial.fault, Undecided)), "")
 
 
 def fault_of_reference(draw: list[Example], reference: Answer) -> str:
-    """Why the reference does not pass, if it does not."""
+    """Say why the reference does not pass, if it does not."""
     if not draw or {example.part for example in draw} != set(draw[0].exercise.labels):
         return "it draws no cases" + (" for one of its parts" if draw else "")
     tried = trials(draw, reference)
-    if breakdown := _breakdown(tried):
-        return f"given its reference's result, {breakdown}"
+    if failure := _judge_failure(tried):
+        return f"given its reference's result, {failure}"
     # A reference may change its arguments, since it gets copies.
     failed = [trial for trial in tried if trial.seen.error or trial.example.fault_in(trial.value)]
     return f"its reference {failed[0].fault.text}" if failed and failed[0].fault else ""
 
 
-def telling(exercise: Exercise, seeds: list[int]) -> list[int]:
-    """For each seed, the first from it on whose draw exposes every mistake. None is taken twice."""
+def exposing_seeds(exercise: Exercise, seeds: list[int]) -> list[int]:
+    """For each seed, find the first from it on whose draw exposes every mistake. None is taken twice."""
     wrong = [] if exercise.costly else wrong_answers(exercise)
     chosen: list[int] = []
     for first in seeds:
@@ -82,7 +82,7 @@ def _is_exposed(draw: list[Example], answer: Answer) -> bool:
 
 
 def faults(exercise: Exercise, warnings: list[str] | None = None) -> Iterator[str]:
-    """What goes wrong on any of many draws. If there is time for only some of them, that is added to `warnings`."""
+    """Report what goes wrong on any of many draws. If there is time for only some, that is added to `warnings`."""
     passes: dict[str, set[int]] = {mistake.name: set() for mistake in exercise.mistakes}
     misnamed: set[str] = set()
     deadline = time.process_time() + SECONDS
@@ -93,8 +93,8 @@ def faults(exercise: Exercise, warnings: list[str] | None = None) -> Iterator[st
             for mistake, answer in [] if broken else wrong_answers(exercise):
                 tried = trials(draw, answer)
                 failed = _failed_parts(tried)
-                if breakdown := _breakdown(tried):
-                    broken = f"given the result of the mistake {mistake.name}, {breakdown}"
+                if failure := _judge_failure(tried):
+                    broken = f"given the result of the mistake {mistake.name}, {failure}"
                 elif not failed:
                     passes[mistake.name].add(seed)
                 elif mistake not in diagnose(tried, failed[0]):
@@ -117,12 +117,12 @@ def faults(exercise: Exercise, warnings: list[str] | None = None) -> Iterator[st
 
 
 def _comparable(value: object) -> object:
-    """Two random generators differ by their states."""
+    """Replace a random generator with its state, by which two of them differ."""
     return repr(value.bit_generator.state) if hasattr(value, "bit_generator") else value
 
 
 def never_vary(exercise: Exercise) -> bool:
-    """Would the secret draw for grading be one that students have?"""
+    """Are the cases the same on every draw, so that students would hold the secret one?"""
 
     def drawn(seed: int) -> str:
         return digest(plain([list(map(_comparable, case.values())) for _, case in exercise.draw(seed)]))

@@ -20,7 +20,7 @@ class FolderImporter:
         self.package = f"_private_{next(_numbers)}"
 
     def module(self, name: str) -> ModuleType:
-        """The module with this dotted name. The empty name is the folder itself."""
+        """Import the module with this dotted name. The empty name is the folder itself."""
         full_name = f"{self.package}.{name}".rstrip(".")
         if full_name in sys.modules:
             return sys.modules[full_name]

@@ -50,7 +50,7 @@ def _is_installed(module: ModuleType | None) -> bool:
     return place is None or not is_students(place)
 
 
-def goes_by_name(thing: Any) -> bool:
+def is_importable(thing: Any) -> bool:
     """Can this function or class be imported there?"""
     found: Any = sys.modules.get(getattr(thing, "__module__", None) or "")
     if not _is_installed(found):
@@ -61,7 +61,7 @@ def goes_by_name(thing: Any) -> bool:
 
 
 def code_of(thing: Any) -> CodeType | None:
-    """The code that does a function's work, under any partial, decorator or object that wraps it."""
+    """Find the code that does a function's work, under any partial, decorator or object that wraps it."""
     while True:
         inner = thing.func if isinstance(thing, partial) else getattr(thing, "pyfunc", None)
         inner = inner or getattr(thing, "__func__", None) or getattr(thing, "__wrapped__", None)
@@ -107,9 +107,9 @@ class Packer(pickle.Pickler):
             return unpacking.module, (thing.__name__,)
         if isinstance(thing, CellType):
             return self._cell(thing)
-        if hasattr(type(thing), "cache_info") and not goes_by_name(thing):
+        if hasattr(type(thing), "cache_info") and not is_importable(thing):
             return partial, (thing.__wrapped__,)
-        if inspect.isfunction(thing) and not goes_by_name(thing):
+        if inspect.isfunction(thing) and not is_importable(thing):
             return self._function(thing)
         if inspect.isclass(thing) and not _is_installed(inspect.getmodule(thing)):
             return self._class(thing)
@@ -132,7 +132,7 @@ class Packer(pickle.Pickler):
     def _function(self, function: FunctionType) -> Any:
         self._meet(function)
         node, namespace = source_code.function_node(function), function.__globals__
-        source, used = _with_its_needs(node, namespace, function.__code__.co_freevars)
+        source, used = _source_and_globals(node, namespace, function.__code__.co_freevars)
         cells = dict(zip(function.__code__.co_freevars, function.__closure__ or ()))
         attributes = {name: getattr(function, name) for name in ("__name__", "__defaults__", "__kwdefaults__")}
         shared = self._namespaces.setdefault(id(namespace), {})
@@ -145,12 +145,12 @@ class Packer(pickle.Pickler):
         for method in source_code.methods(kind):
             self._meet(method)
         node, visible = source_code.class_node(kind)
-        source, used = _with_its_needs(node, visible, (kind.__name__,))
+        source, used = _source_and_globals(node, visible, (kind.__name__,))
         return unpacking.new_class, (source, kind.__name__, used)
 
 
-def _with_its_needs(node: ast.AST, visible: dict[str, Any], own: tuple[str, ...]) -> tuple[_Source, dict[str, Any]]:
-    """The node's source, and the value of each name that it reads and that is not its `own`."""
+def _source_and_globals(node: ast.AST, visible: dict[str, Any], own: tuple[str, ...]) -> tuple[_Source, dict[str, Any]]:
+    """Return the node's source, and the value of each name that it reads and that is not its `own`."""
     hoister = source_code.Hoister(visible)
     source = ast.unparse(hoister.visit(node))
     visible, attributes = visible | hoister.imported, source_code.attributes_read(node)
@@ -160,7 +160,7 @@ def _with_its_needs(node: ast.AST, visible: dict[str, Any], own: tuple[str, ...]
 
 
 def _as_needed(value: Any, attributes: set[str], depth: int = 3) -> Any:
-    """Of one of the course's own modules, only the `attributes` that the code mentions."""
+    """Cut one of the course's own modules down to the `attributes` that the code mentions."""
     if not isinstance(value, ModuleType):
         return value
     if _is_installed(value):

@@ -1,10 +1,11 @@
-"""Make of a private exercise the data that `checks.sealed` reads: one copy for students, and another for the grader."""
+"""Turn a private exercise into the data that `checks.sealed` reads: a copy for students, and one for the grader."""
 
 import ast
 import inspect
 import json
 from contextlib import suppress
 from dataclasses import replace
+from enum import Enum
 from types import CodeType
 from typing import Any
 
@@ -22,7 +23,7 @@ from nnkit.checks.watch import is_students
 from nnkit.runtime.running import wire
 from nnkit.teach.course.private_exercises import case_records, draws, source_code
 from nnkit.teach.course.private_exercises.draws import Unusable
-from nnkit.teach.course.private_exercises.packing import GivenAway, Packer, code_of, goes_by_name
+from nnkit.teach.course.private_exercises.packing import GivenAway, Packer, code_of, is_importable
 
 ROOM = 2 * 2**20  # bytes of cases in the students' copy, beyond which it has fewer draws
 SLOW_DRAWS = 3  # of a random exercise, whose answers are each called hundreds of times
@@ -30,7 +31,7 @@ OPTIONS = ("random", "costly", "seconds", "lecture")
 
 
 def secrets_of(exercise: Exercise) -> dict[CodeType, str]:
-    """The code that students must never get, and what each piece is called."""
+    """Find the code that students must never get, and what each piece is called."""
     found = {}
     judge = getattr(exercise.judge, "judge", None)
     if judge and not exercise.public_judge and (code := code_of(judge)):
@@ -42,7 +43,7 @@ def secrets_of(exercise: Exercise) -> dict[CodeType, str]:
 
 
 def _wrapped_by(function: Any) -> Any:
-    """The function that does all the work, if this one only passes its arguments on."""
+    """Find the function that does all the work, if this one only passes its arguments on."""
     with suppress(ValueError, AttributeError):
         body = source_code.function_node(function).body
         match body[0].value if isinstance(body, list) and len(body) == 1 else body:  # type: ignore[attr-defined]
@@ -54,64 +55,67 @@ def _wrapped_by(function: Any) -> Any:
     return None
 
 
-def _packed(objects: object, what: str, secrets: dict[CodeType, str]) -> Packed:
+class _Piece(Enum):
+    """A piece of an exercise that is packed: what a message calls it, and what to do if it uses a secret."""
+
+    OBSERVE = "its observe", "Let observe only record what the answer does, and compare that in a judge."
+    CASE = "a case", "Pass another function, or name that entry in `hidden`."
+    JUDGE = "its judge", ""
+    PUBLIC_JUDGE = "its public judge", "Take out `public_judge=True`."
+    CURVE = "its curve", "Let the trace call only the answer that it is given."
+
+
+def _packed(objects: object, piece: _Piece, secrets: dict[CodeType, str]) -> Packed:
+    what, remedy = piece.value
     try:
         return Packer(secrets).pack(objects)
     except GivenAway as secret:
-        raise Unusable(f"{what} uses {secret}, and would give it to students. {_REMEDIES[what]}") from None
+        raise Unusable(f"{what} uses {secret}, and would give it to students. {remedy}") from None
     except ValueError as error:
         raise Unusable(f"in {what}, {error}.") from None
 
 
-_REMEDIES = {
-    "its observe": "Let observe only record what the answer does, and compare that in a judge.",
-    "a case": "Pass another function, or name that entry in `hidden`.",
-    "its public judge": "Take out `public_judge=True`.",
-    "its curve": "Let the trace call only the answer that it is given.",
-}
-
-
 def _code(exercise: Exercise, drawn: list[Draw], *, secret: bool) -> Sealed:
-    """The cases and the functions. They are packed before anything has run on them."""
+    """Pack the cases and the functions, before anything has run on them."""
     secrets, cases = secrets_of(exercise), [[case for _, case in draw] for draw in drawn]
-    _packed(exercise.observe, "its observe", secrets)
+    _packed(exercise.observe, _Piece.OBSERVE, secrets)
     visible = {"observe": exercise.observe, "cases": [list(map(exercise.visible, draw)) for draw in cases]}
-    packed = {"beside_the_answer": _packed(visible, "a case", secrets)}
+    packed = {"beside_the_answer": _packed(visible, _Piece.CASE, secrets)}
     whole = {"judge": exercise.judge, "cases": cases, "hidden": exercise.hidden}
     if exercise.judge and secret:
-        packed["for_the_judge"] = _packed(whole, "its judge", {})
+        packed["for_the_judge"] = _packed(whole, _Piece.JUDGE, {})
     elif exercise.judge and exercise.public_judge:
-        packed["beside_the_answer"] = _packed(visible | whole, "its public judge", secrets)
+        packed["beside_the_answer"] = _packed(visible | whole, _Piece.PUBLIC_JUDGE, secrets)
     return packed
 
 
 def curve_of(exercise: Exercise) -> dict[str, Any] | None:
-    """The right curve as numbers, and the code that draws an answer's."""
+    """Record the right curve as numbers, and the code that draws an answer's."""
     curve = exercise.curve
     if curve is None:
         return None
-    trace = _packed(curve.trace, "its curve", secrets_of(exercise))
+    trace = _packed(curve.trace, _Piece.CURVE, secrets_of(exercise))
     heights = np.asarray(curve.trace(exercise.reference, pictures.points(curve)), float).tolist()
     return vars(curve) | {"low": float(curve.low), "high": float(curve.high), "trace": trace, "heights": heights}
 
 
 def _ready_made(exercise: Exercise) -> list[str]:
-    """A reference that is one of nnkit's own functions is there for any student to call."""
+    """List the functions that an answer may not just call. A reference that is one of nnkit's own is among them."""
     reference = exercise.reference
-    is_public = inspect.isfunction(reference) and reference.__module__.startswith("nnkit.") and goes_by_name(reference)
+    is_public = inspect.isfunction(reference) and reference.__module__.startswith("nnkit.") and is_importable(reference)
     own = [f"{reference.__module__}.{reference.__name__}"] if is_public else []
     return [*exercise.ready_made, *own]
 
 
 def _mistakes(exercise: Exercise) -> list[list[Any]]:
-    """Each one's name and hint, and where among the recorded results its answers first stand."""
+    """List each mistake's name and hint, and where among the recorded results its answers first stand."""
     order = [id(wrong) for _, wrong in draws.wrong_answers(exercise)]
     return [
         [each.name, each.hint, [1 + order.index(id(wrong)) for wrong in each.answers]] for each in exercise.mistakes
     ]
 
 
-def _facts(exercise: Exercise, draw: Draw, *, secret: bool, blind: bool) -> list[case_records.CaseRecord]:
+def _case_records(exercise: Exercise, draw: Draw, *, secret: bool, blind: bool) -> list[case_records.CaseRecord]:
     examples = [Example(exercise, part, case) for part, case in draw]
     if fault := draws.fault_of_reference(examples, exercise.reference):
         raise Unusable(fault)
@@ -144,7 +148,7 @@ def _confirm_on_the_wire(right: Trial) -> None:
 
 
 def _confirm(exercise: Exercise, sealed: Sealed, *, secret: bool) -> None:
-    """The reference must pass what was sealed, observed and judged just as an answer will be."""
+    """Check that the reference passes what was sealed, observed and judged just as an answer will be."""
     judging = unseal(sealed)
     observing = unseal(cases_only(sealed)) if secret else judging
     for (part, case), (_, theirs) in zip(judging.draw(0), observing.draw(0)):
@@ -158,7 +162,7 @@ def _confirm(exercise: Exercise, sealed: Sealed, *, secret: bool) -> None:
 
 
 def _seeds(exercise: Exercise, seeds: list[int]) -> list[int]:
-    """As many of them as there is room and time for."""
+    """Keep as many of the seeds as there is room and time for."""
     if len(seeds) == 1 or exercise.costly:
         return seeds[:1]
     size = len(_code(exercise, [exercise.draw(seeds[0])], secret=False)["beside_the_answer"]["objects"])
@@ -170,7 +174,7 @@ def seal(exercise: Exercise, seeds: list[int], *, secret: bool) -> Sealed:
     with quiet():
         if not exercise.costly and (fault := draws.fault_of_reference(draws.examples(exercise, 0), exercise.reference)):
             raise Unusable(fault)
-        drawn = [exercise.draw(seed) for seed in draws.telling(exercise, _seeds(exercise, seeds))]
+        drawn = [exercise.draw(seed) for seed in draws.exposing_seeds(exercise, _seeds(exercise, seeds))]
         # With a judge and fixed cases, the reference's results would be an answer that earns full marks.
         blind = bool(exercise.judge) and not secret and draws.never_vary(exercise)
         drawn = drawn[:1] if blind else drawn
@@ -180,7 +184,7 @@ def seal(exercise: Exercise, seeds: list[int], *, secret: bool) -> Sealed:
         sealed["options"] |= {"hints": list(exercise.hints), "blind": blind}
         sealed["mistakes"] = _mistakes(exercise)
         sealed |= _code(exercise, drawn, secret=secret)
-        sealed["draws"] = [_facts(exercise, draw, secret=secret, blind=blind) for draw in drawn]
+        sealed["draws"] = [_case_records(exercise, draw, secret=secret, blind=blind) for draw in drawn]
         if not secret:
             with suppress(Unusable):  # `nnkit course check` says that there is no picture, and why
                 sealed["curve"] = curve_of(exercise)

@@ -1,4 +1,4 @@
-"""The source of one function or class, and the names that it needs from the module around it."""
+"""Find the source of one function or class, and the names that it needs from the module around it."""
 
 import ast
 import inspect
@@ -23,7 +23,7 @@ def _nodes_of(filename: str) -> list[ast.AST]:
     return _nodes("".join(linecache.getlines(filename)))
 
 
-def _made(code: CodeType, node: ast.AST) -> bool:
+def _is_source_of(code: CodeType, node: ast.AST) -> bool:
     """Is this the node from which the code was compiled?"""
     if isinstance(node, ast.FunctionDef):
         first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
@@ -36,19 +36,19 @@ def _made(code: CodeType, node: ast.AST) -> bool:
 
 
 def function_node(function: FunctionType) -> Function:
-    """A copy of its `def` or `lambda`, without what was worked out when it was defined, such as its defaults."""
+    """Copy a function's `def` or `lambda`, without what was worked out when it was defined, such as its defaults."""
     code = function.__code__
-    fitting = [node for node in _nodes_of(code.co_filename) if _made(code, node)]
+    fitting = [node for node in _nodes_of(code.co_filename) if _is_source_of(code, node)]
     if not fitting:
         raise ValueError(f"the source of {function.__qualname__} cannot be found. Define it in a file in private/")
     node: Any = deepcopy(fitting[-1])  # of lambdas inside one another, the innermost
     node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
     node.decorator_list = []
-    return _Bare().visit(node)
+    return _AnnotationRemover().visit(node)
 
 
 def class_node(kind: type) -> tuple[ast.ClassDef, dict[str, Any]]:
-    """A copy of its statement, and all the names that it could see."""
+    """Copy a class's statement, and return it with all the names that it could see."""
     home = inspect.getmodule(kind)
     visible = dict(vars(home)) if home else {}
     nodes = _nodes_of(visible.get("__file__", ""))
@@ -59,16 +59,16 @@ def class_node(kind: type) -> tuple[ast.ClassDef, dict[str, Any]]:
         visible |= inspect.getclosurevars(method).nonlocals
     if not fitting:
         raise ValueError(f"the source of the class {kind.__name__} cannot be found. Write it with `class`")
-    return _Bare().visit(deepcopy(fitting[-1])), visible
+    return _AnnotationRemover().visit(deepcopy(fitting[-1])), visible
 
 
 def methods(kind: type) -> list[FunctionType]:
-    """Those that its author wrote."""
+    """List the methods that a class's author wrote."""
     members = (inspect.unwrap(getattr(member, "__func__", member)) for member in vars(kind).values())
     return [member for member in members if inspect.isfunction(member) and is_students(member.__code__.co_filename)]
 
 
-class _Bare(ast.NodeTransformer):
+class _AnnotationRemover(ast.NodeTransformer):
     """Takes out functions' annotations and docstrings. Comments are not in the tree."""
 
     def visit_arg(self, node: ast.arg) -> ast.arg:
@@ -83,12 +83,12 @@ class _Bare(ast.NodeTransformer):
 
 
 def globals_read(whole: CodeType) -> list[str]:
-    """The names that some code may look for in its module."""
+    """List the names that some code may look for in its module."""
     return sorted(global_names(whole).read)
 
 
 def attributes_read(node: ast.AST) -> set[str]:
-    """Every word that follows a dot."""
+    """Collect every word that follows a dot."""
     return {each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
 
 
