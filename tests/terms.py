@@ -10,6 +10,7 @@ import json
 import shutil
 import zipfile
 from concurrent.futures import Executor, Future
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -17,6 +18,7 @@ from nbgrader.api import Gradebook
 
 from nnkit.runtime.running.marking import mark
 from nnkit.teach.commands import export, grade
+from nnkit.teach.commands import student as student_command
 from nnkit.teach.grading import workers
 
 CHAPTER = "02-neuron"
@@ -27,6 +29,7 @@ Points Possible,,,{}
 "Okoro, Bo",2,bo,
 "Rey, Cy",3,cy,
 """
+DERIVED = ["gradebook.db", "submitted", "autograded", "handed-in", "grades", "feedback", ".nnkit"]
 _results = {}
 
 
@@ -64,8 +67,9 @@ class _Here(Executor):
 
     def submit(self, function, task):
         future, key = Future(), repr((task.entries, task.files, task.secret))
-        self.term.runs += 1
-        if self.term.faults:
+        is_students = not any(entry.cell.source.startswith("A model") for entry in task.entries)
+        self.term.runs += is_students
+        if self.term.faults and is_students:
             future.set_exception(self.term.faults.pop())
             return future
         if key not in _results:
@@ -75,16 +79,24 @@ class _Here(Executor):
 
 
 class Term:
-    """`runs` counts the notebooks sent to a worker, and `faults` are raised in place of the next ones' results."""
+    """`runs` counts the students' notebooks sent to a worker, and `faults` are raised in place of the next results."""
 
     def __init__(self, root):
         self.root, self.runs, self.faults, self.said = root, 0, [], ""
+
+    @property
+    def pool(self):
+        return workers.Workers(_Here(self), lambda: 1)
 
     def write(self, name, content):
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def delete(self, *names):
+        for path in (self.root / name for name in names):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
     def set_source(self, *added, **points):
         self.write(f"source/{CHAPTER}/neuron.ipynb", notebook([*worksheet(RIGHT, "A model.", **points), *added]))
@@ -111,12 +123,15 @@ class Term:
         return {student: row["score"] or row["status"] for student, row in self.rows.items()}
 
     def grade(self, path=None, *students, at=None, roster=None, accept=(), is_new=False):
-        pool = workers.Workers(_Here(self), lambda: 1)
-        self.said = grade.grade(self.root, "02", grade.Arrival(path, students, at, roster, is_new), pool, accept, None)
+        self.said = grade.grade(self.root, "02", grade.Arrival(path, students, at, roster, is_new), self.pool, accept)
         return self.rows
 
     def hand_in(self, student, content=None, at=None):
         return self.grade(self.write("mail/attached.ipynb", content or self.work()), student, at=at)
+
+    def withdraw(self, student, number=None):
+        self.said = student_command.withdraw(self.root, student, "02", number)
+        return self.rows
 
     def roster(self, points=10):
         return self.write("roster.csv", ROSTER.format(points))
@@ -150,11 +165,12 @@ def new_term(tmp_path_factory):
     model.set_source()
     model.write("nbgrader_config.py", "c = get_config()")
     model.grade(roster=model.write("r.csv", "ID,Name\n0,Nobody\n"))  # which makes the gradebook
-    for made in ("handed-in", "grades"):
-        shutil.rmtree(model.root / made)
+    model.delete("grades", *model.root.glob("records/course/Identity-*"))
     return lambda: Term(shutil.copytree(model.root, tmp_path_factory.mktemp("term"), dirs_exist_ok=True))
 
 
 @pytest.fixture
-def term(new_term):
-    return new_term()
+def term(new_term, monkeypatch):
+    made = new_term()
+    monkeypatch.setattr(workers, "started", lambda *given: nullcontext(made.pool))  # for a command that rebuilds
+    return made

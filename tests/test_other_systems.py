@@ -18,6 +18,7 @@ from nnkit.storage import atomic
 from nnkit.teach import files
 from nnkit.teach.lms import archives
 from nnkit.teach.records.people import People
+from nnkit.teach.records.store import Records
 
 ROOT = Path(__file__).parents[1]
 
@@ -93,7 +94,7 @@ def test_files_that_windows_would_give_one_name_are_not_written_over_each_other(
 
 
 def test_a_student_whose_id_names_a_device_has_a_folder_and_keeps_the_id(windows, tmp_path):
-    people = People(tmp_path / "people.json")
+    people = People(Records(tmp_path))
     person = people.meet(["con"])
     assert person.id == "con_" and people.meet(["con"]) is person is people.find("con")
 

@@ -44,5 +44,5 @@ for command in (student.start, student.check, student.restore, student.doctor):
     main.add_command(command)
 for command in (course.course, instructor.grade, mark.mark, similar.similar, viva.viva):
     main.add_command(command)
-for command in (instructor.export, term.term, instructor.slides):
+for command in (instructor.export, term.term, instructor.student, instructor.slides):
     main.add_command(command)

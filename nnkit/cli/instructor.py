@@ -26,6 +26,9 @@ from nnkit.cli.options import COURSE, FILE, NEW_FILE, TIMEOUT
 @click.option(
     "--accept", multiple=True, metavar="ID", help='Let a held-back mark go as it stands. "all" means everybody\'s.'
 )
+@click.option(
+    "--unconfined", is_flag=True, help="Let students' code run where it can reach your files. The course remembers."
+)
 def grade(
     chapter: str,
     submissions: Path | None,
@@ -38,6 +41,7 @@ def grade(
     new_student: bool,
     at: str | None,
     accept: tuple[str, ...],
+    unconfined: bool,
 ) -> None:
     """Take work in, grade the class, and write its marks and feedback.
 
@@ -54,7 +58,7 @@ def grade(
         from nnkit.teach.commands.grade import Arrival, grade  # which takes about as long as a worker takes to start
 
         arrival = Arrival(submissions, students, at, roster, new_student)
-        click.echo(grade(root, chapter, arrival, pool, accept, timeout if is_given else None))
+        click.echo(grade(root, chapter, arrival, pool, accept, timeout if is_given else None, unconfined))
 
 
 @click.command()
@@ -85,6 +89,30 @@ def export(
     from nnkit.teach.commands.export import export
 
     click.echo(export(root, chapter, roster, column, auto_only, output, maximum, all_columns))
+
+
+@click.command()
+@click.argument("who", metavar="ID")
+@COURSE
+@click.option("--withdraw", "chapter", metavar="ASSIGNMENT", help="Take their work on it out of the count.")
+@click.option("--hand-in", "number", type=click.IntRange(1), metavar="N", help="With --withdraw: only this hand-in.")
+@click.option("--erase", is_flag=True, help="Remove every trace of them from the course. It cannot be undone.")
+def student(who: str, root: Path, chapter: str | None, number: int | None, erase: bool) -> None:
+    """Show all that the course holds on one student, withdraw their work, or erase them.
+
+    ID is any of their ids, or their full name.
+    """
+    if erase and chapter:
+        raise click.UsageError("Give --withdraw or --erase, and not both.")
+    if number and not chapter:
+        raise click.UsageError("--hand-in says which hand-in to withdraw. Give --withdraw ASSIGNMENT too.")
+    from nnkit.teach.commands.erase import erase as erase_student
+    from nnkit.teach.commands.student import show, withdraw
+
+    if erase:
+        click.echo(erase_student(root, who))
+    else:
+        click.echo(withdraw(root, who, chapter, number) if chapter else show(root, who))
 
 
 @click.command()

@@ -28,7 +28,7 @@ def mark(
         raise click.UsageError("To take marks in, give --import and then the files that the markers saved.")
     if is_import and (markers or overlap is not None):
         raise click.UsageError("Import first, and give --markers or --overlap in a command of its own.")
-    from nnkit.teach.marking.handing_out import make_pages
-    from nnkit.teach.marking.taking_in import take_marks
+    from nnkit.teach.marking.import_marks import import_marks
+    from nnkit.teach.marking.make_pages import make_pages
 
-    click.echo(take_marks(root, chapter, list(saved)) if is_import else make_pages(root, chapter, markers, overlap))
+    click.echo(import_marks(root, chapter, list(saved)) if is_import else make_pages(root, chapter, markers, overlap))

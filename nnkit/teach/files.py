@@ -18,6 +18,14 @@ NOT_ON_WINDOWS = re.compile(r"""[<>:"\\|?*\x00-\x1f]|[. ]$""")
 DEVICE = re.compile(r"^(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)  # whatever its suffix
 
 
+def copy(source: Path, target: Path) -> None:
+    """Copy a file. The copy can be run if the original can, and is never read-only."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+    if runnable := source.stat().st_mode & 0o111:
+        target.chmod(target.stat().st_mode | runnable)
+
+
 def move(folder: Path, target: Path) -> None:
     """Move a folder. If Windows refuses, `shutil.move` would go on to delete those of its files that are not open."""
     try:

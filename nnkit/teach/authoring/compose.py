@@ -13,6 +13,7 @@ from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.split_worksheet import SplitWorksheet
 from nnkit.teach.course import materials, merge_bases, notebook_json, private_exercises, totals
 from nnkit.teach.course.merge_bases import MergeBase
+from nnkit.teach.grading.course_state import locked
 
 
 def _cells(title: str, keys: list[SectionKey], worksheets: dict[str, SplitWorksheet]) -> list[Json]:
@@ -112,7 +113,7 @@ def _summary(name: str, keys: list[SectionKey], wanted: list[SectionKey], bank: 
 def compose(root: Path, name: str, words: tuple[str, ...]) -> list[str]:
     """Make the assignment, and return lines that say what it holds."""
     folder = Folder(root)
-    with folder.locked():
+    with locked(folder.root):
         assignment_names.refuse_unless_free(name, folder)
         bank, record = ExerciseBank(folder), merge_bases.read(folder.root)
         wanted = _wanted(words, bank)

@@ -8,7 +8,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.storage import atomic
 from nnkit.teach.authoring import copy_settings
 from nnkit.teach.authoring.folder import Folder
-from nnkit.teach.course import adjustments, create, materials, merge_bases, policy, totals
+from nnkit.teach.course import adjustments, create, database, materials, merge_bases, policy, totals
 
 CONFIG = "nbgrader_config.py"
 COPIED_UNCHANGED = ("private", "lectures", "autotests.yml", merge_bases.FILE)
@@ -44,8 +44,8 @@ def _fill(new: Path, old: Folder) -> list[str]:
     for name, text in ((CONFIG, config), (policy.FILE, rules), (adjustments.FILE, adjustments.TEMPLATE)):
         atomic.write(new / name, text)
     folder = Folder(new)
-    keys = [folder.course.db_url.removeprefix("sqlite:///"), *map(folder.source, folder.sources)]
-    if not all(Path(place).is_relative_to(folder.root) for place in keys):
+    places = [Path(database.url(folder.course).database or ""), *map(folder.source, folder.sources)]
+    if not all(place.is_relative_to(folder.root) for place in places):
         raise UserError(f"With this {CONFIG}, the new course would share the old one's gradebook or source folder.")
     notes = [f"{policy.FILE} has the old policy, without {totals.listed([*dropped, 'any comments of yours'])}."]
     notes.append(f"No assignment has a due date. Put this year's in {policy.FILE}.")
@@ -65,10 +65,12 @@ def copy_course(folder: Path, old_root: Path) -> list[str]:
     old = Folder(old_root)
     with tempfile.TemporaryDirectory() as scratch:  # an interrupted set-up leaves no half-made course
         notes = _fill(Path(scratch), old)
-        made = tuple(sorted(path.name for path in Path(scratch).iterdir() if path.name != "__pycache__"))
+        made = tuple(sorted(path.name for path in Path(scratch).iterdir() if not path.name.startswith((".", "__"))))
         create.refuse_if_taken(folder, made)
+        create.make_private(folder)
         for name in made:
             _copy(Path(scratch, name), folder / name)
+    create.begin_records(folder)
     visible = (path for path in old.root.iterdir() if not path.name.startswith((".", "__")))
     behind = sorted(path.name for path in visible if path.name not in made and path != folder.resolve())
     if behind:

@@ -11,6 +11,7 @@ from nnkit.teach.authoring import assignment_names, layout, split_worksheet
 from nnkit.teach.authoring.folder import Folder
 from nnkit.teach.authoring.layout import graded_cell, text_cell
 from nnkit.teach.course import notebook_json, private_exercises
+from nnkit.teach.grading.course_state import locked
 
 SAMPLE = "softsign"
 TASK = r"""## Softsign
@@ -97,7 +98,7 @@ def _cells(name: str, exercise: str) -> list[Json]:
 def new(root: Path, name: str) -> tuple[Path, Path]:
     """Make the assignment, and return its notebook and the file of its exercise."""
     folder = Folder(root)
-    with folder.locked():
+    with locked(folder.root):
         assignment_names.refuse_unless_free(name, folder)
         exercise = _free_id(folder.root)
         declared = folder.root / "private" / f"{exercise}.py"

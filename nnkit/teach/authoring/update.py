@@ -17,7 +17,7 @@ from nnkit.teach.authoring.merge_cells import CellChange
 from nnkit.teach.authoring.merge_notebooks import NotebookMerge, Resolutions
 from nnkit.teach.course import merge_bases, notebook_json, private_exercises
 from nnkit.teach.course.merge_bases import MergeBase
-from nnkit.teach.records import handins
+from nnkit.teach.grading.course_state import locked
 from nnkit.teach.tables.spelling import assignment_called
 
 BACKUPS = "backups"
@@ -138,8 +138,6 @@ class Update:
         self.lines += [f"  The old notebook is {copy.relative_to(self.folder.root)}." for copy in copies]
         if copies and self.folder.has_work(name):
             self.lines.append(f"  Run `nnkit grade {name}` to bring its marks up to date.")
-            if not any((self.folder.root / handins.FOLDER / name).glob("*/[0-9]*")):
-                self.lines.append("  If the work came in a download, name that again too, since it was not kept.")
 
     def _write(self, name: str, merged: list[tuple[_SourceNotebook, NotebookMerge]]) -> list[Path]:
         """Write the merged notebooks, and return their backups. If anything fails, the old ones are put back."""
@@ -206,7 +204,7 @@ class Update:
 
 def update(root: Path, chapters: tuple[str, ...], options: Options) -> Update:
     folder = Folder(root)
-    with folder.locked() if not options.dry_run else nullcontext():
+    with locked(folder.root) if not options.dry_run else nullcontext():
         run = Update(folder, options)
         run.run(chapters)
     return run

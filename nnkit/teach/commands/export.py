@@ -8,19 +8,20 @@ from nnkit.storage import atomic
 from nnkit.teach.commands import export_term
 from nnkit.teach.course.assignment import sources
 from nnkit.teach.course.config import course_directory
-from nnkit.teach.grading import choosing, enrolment, uniting
-from nnkit.teach.grading.books import Books, opened
-from nnkit.teach.grading.marks import StudentMark, digest
+from nnkit.teach.grading import autograde, choosing, enrolment
+from nnkit.teach.grading.assignment_state import AssignmentState, open_assignment
+from nnkit.teach.grading.marks import StudentMark
 from nnkit.teach.lms import systems, upload
 from nnkit.teach.lms.roster import Roster
-from nnkit.teach.reports import feedback, publish, tables
+from nnkit.teach.records.kinds import Export
+from nnkit.teach.reports import feedback, publish, summary
 from nnkit.teach.tables.spelling import assignments_called
 
 UNMARKED, HELD = "Written answers not marked yet (see --auto-only)", "Held back"
 
 
-def _final(mark: StudentMark, books: Books, roster: Roster, auto_only: bool) -> upload.FinalMark:
-    person = books.people.by_id[mark.student]
+def _final(mark: StudentMark, state: AssignmentState, roster: Roster, auto_only: bool) -> upload.FinalMark:
+    person = state.people.by_id[mark.student]
     ids = sorted([person.id, *person.other_ids], key=lambda each: len(roster.find(each)) != 1)
     if mark.is_ready(auto_only=auto_only):
         held_back = ""
@@ -31,21 +32,20 @@ def _final(mark: StudentMark, books: Books, roster: Roster, auto_only: bool) -> 
     return upload.FinalMark(ids[0], mark.total or 0, tuple(ids[1:]), mark.name, held_back, mark.status == "excused")
 
 
-def _feedback_name(books: Books, student: str) -> str | None:
-    """What the LMS wants a student's page to be called, from the name of their latest work in its download."""
-    record = books.store.record(student)
-    order = choosing.in_order(record.kept, books.policy.zone)
-    for path in [*(path for hand_in in reversed(order) for path in hand_in.paths), record.earlier_file]:
+def _feedback_name(state: AssignmentState, student: str) -> str | None:
+    """Name a student's page as the LMS wants it, from the name of their latest work in its download."""
+    order = choosing.in_order(state.store.kept(student), state.policy.zone)
+    for path in [*(path for each in reversed(order) for path in each.paths), str(state.setting("lms-file", student))]:
         if name := systems.feedback_name(path):
             return name
     return None
 
 
-def _pack_feedback(books: Books, marks: list[StudentMark], output: Path) -> bool:
-    """Returns whether the LMS takes any. A group has one page, which must not give away one member's adjustments."""
+def _pack_feedback(state: AssignmentState, marks: list[StudentMark], output: Path) -> bool:
+    """Zip the feedback, if the LMS takes any. A group has one page, which must not show one member's adjustments."""
     by_name: dict[str, list[StudentMark]] = {}
     for mark in marks:
-        if mark.status == "graded" and not mark.is_held and (name := _feedback_name(books, mark.student)):
+        if mark.status == "graded" and not mark.is_held and (name := _feedback_name(state, mark.student)):
             by_name.setdefault(name, []).append(mark)
     if not by_name:
         output.unlink(missing_ok=True)
@@ -53,9 +53,18 @@ def _pack_feedback(books: Books, marks: list[StudentMark], output: Path) -> bool
     with atomic.replacing(output) as part, zipfile.ZipFile(part, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, sharing in by_name.items():
             for mark in [mark for mark in sharing if len(sharing) == 1 or not mark.adjustments][:1]:
-                if notebooks := publish.graded_notebooks(books, mark):
-                    packed.writestr(name, systems.feedback_file(name, feedback.page(books, mark, notebooks)))
+                if notebooks := publish.graded_notebooks(mark):
+                    packed.writestr(name, systems.feedback_file(name, feedback.page(state, mark, notebooks)))
     return True
+
+
+def _record_export(state: AssignmentState, marks: list[StudentMark], auto_only: bool) -> None:
+    """Record each mark that goes into the upload, since a later run may judge the same work otherwise."""
+    for mark in marks:
+        earlier = state.about(mark.student, Export)
+        if mark.total is not None and mark.is_ready(auto_only=auto_only) and [e.total for e in earlier] != [mark.total]:
+            state.records.add(Export(student=mark.student, total=mark.total), earlier)
+    state.course.save()
 
 
 def export(
@@ -77,29 +86,26 @@ def export(
 
 
 def _export_assignment(root: Path, chapter: str, roster: Roster, asked: upload.Request) -> str:
-    """Also writes the feedback zip, if the LMS takes one."""
-    with opened(root, chapter) as books:
-        name, folder = books.assignment.name, books.assignment.root / publish.FOLDER
+    """Write one assignment's upload, and the feedback zip if the LMS takes one."""
+    with open_assignment(root, chapter) as state:
+        name, folder = state.name, state.root / publish.FOLDER
         output = asked.destination(folder, name)
-        if not books.has_marks:
+        if not state.has_begun:
             raise UserError(f"Nobody has been graded for {name} yet. Run `nnkit grade` first.")
         target = upload.choose_column(roster, asked.column, name)
-        publish.adopt_account(books)
-        enrolment.recognise(books, roster)
-        books.settle_people()
-        uniting.unite(books)
-        marks = publish.Reports(books).write_all()
-        finals = [_final(mark, books, roster, asked.auto_only) for mark in marks if mark.status != "missing"]
+        enrolment.recognise(state, roster)
+        state.refresh()
+        autograde.rebuild(state)
+        marks = publish.write_all(state)
+        finals = [_final(mark, state, roster, asked.auto_only) for mark in marks if mark.status != "missing"]
         filled = upload.fill(
-            roster, target, finals, books.assignment.points, asked.maximum, all_columns=asked.all_columns
+            roster, target, finals, state.assignment.points, asked.maximum, all_columns=asked.all_columns
         )
-        lines = filled.lines + tables.attention(
-            [mark for mark in marks if mark.status != "missing"], books.warnings(), name
-        )
+        lines = filled.lines + summary.attention(state, [mark for mark in marks if mark.status != "missing"])
+        lines += summary.changes_since_export(state, marks, is_exporting=True)
+        _record_export(state, marks, asked.auto_only)
         atomic.write(output, roster.table.content())
-        books.store.ledger.uploaded = digest(marks)
-        books.store.save_ledger()
         lines.append(filled.last_line(output))
-        if _pack_feedback(books, marks, folder / f"{name}-feedback.zip"):
+        if _pack_feedback(state, marks, folder / f"{name}-feedback.zip"):
             lines.append(f"The feedback to upload is {folder / f'{name}-feedback.zip'}.")
-    return tables.printable(lines)
+    return summary.printable(lines)

@@ -6,10 +6,10 @@ from pathlib import Path
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.storage import atomic
 from nnkit.teach.grading import enrolment
-from nnkit.teach.grading.books import Books
+from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.lms import upload
 from nnkit.teach.lms.roster import Column, Roster
-from nnkit.teach.reports import publish, tables
+from nnkit.teach.reports import publish, summary
 from nnkit.teach.term import report, table
 from nnkit.teach.term.table import Row
 
@@ -47,8 +47,8 @@ def _final(row: Row, roster: Roster) -> upload.FinalMark:
 def export(root: Path, roster: Roster, asked: upload.Request) -> str:
     """Write the filled copy of the roster, and the term's own files. Returns a summary."""
 
-    def enrol(books: Books) -> None:
-        enrolment.recognise(books, roster)
+    def enrol(state: AssignmentState) -> None:
+        enrolment.recognise(state, roster)
 
     output = asked.destination(root.resolve() / publish.FOLDER, report.NAME)
     target = _column(roster, asked.column)
@@ -59,4 +59,4 @@ def export(root: Path, roster: Roster, asked: upload.Request) -> str:
     finals = [_final(row, roster) for row in term.rows]
     filled = upload.fill(roster, target, finals, 100, asked.maximum, all_columns=asked.all_columns)
     atomic.write(output, roster.table.content())
-    return tables.printable([*report.summary(term), *filled.lines, filled.last_line(output)])
+    return summary.printable([*report.summary(term), *filled.lines, filled.last_line(output)])

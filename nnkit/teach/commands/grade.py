@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.grading import classroom, collect, enrolment, marks, submitted, uniting
-from nnkit.teach.grading.books import Books, opened
+from nnkit.teach.commands import erase
+from nnkit.teach.grading import accept, autograde, collect, enrolment, views
+from nnkit.teach.grading.assignment_state import AssignmentState, open_assignment
+from nnkit.teach.grading.marks import StudentMark
 from nnkit.teach.grading.workers import Workers
 from nnkit.teach.lms import systems
+from nnkit.teach.lms.interface import first_few
 from nnkit.teach.lms.roster import Roster
-from nnkit.teach.reports import publish, tables
+from nnkit.teach.reports import publish, summary
 from nnkit.teach.tables import times
 
 
@@ -24,50 +27,67 @@ class Arrival:
     is_new: bool = False  # may the students be on no roster?
 
 
-def _is_submitted(books: Books, path: Path) -> bool:
-    return path.resolve() == books.assignment.root / books.assignment.course.submitted_directory
+def _is_submitted(state: AssignmentState, path: Path) -> bool:
+    return path.resolve() == state.root / state.assignment.course.submitted_directory
 
 
-def _refuse_strangers(books: Books, students: list[str], roster: Roster | None) -> None:
-    """Once there is a roster, an id that nobody has is far more often a slip than a new student."""
-    people = books.people
+def _refuse_strangers(state: AssignmentState, students: list[str], roster: Roster | None) -> None:
+    """Refuse an id that nobody has. Once there is a roster, that is far more often a slip than a new student."""
+    people = state.people
     strangers = [each for each in students if not people.find(each) and not people.named(each)]
     if roster:
         strangers = [each for each in strangers if not roster.find(each)]
     if strangers and roster:
         enrolment.enrol(people, roster, newcomers=True)  # for its names, which may differ only in their accents
         strangers = [each for each in strangers if not people.named(each)]
-    if strangers and books.has_roster:
+    if strangers and people.has_roster:
         raise UserError(
             f"{strangers[0]!r} is no student whom the course knows.{people.suggestion(strangers[0])} "
             "To add a student who is on no roster, give --new-student too."
         )
 
 
-def _take_in(books: Books, arrival: Arrival, roster: Roster | None) -> list[str]:
-    """Returns lines for the summary."""
+def _take_in(state: AssignmentState, arrival: Arrival, roster: Roster | None) -> list[str]:
+    """Record the work that has come, and return lines for the summary."""
     path, students = arrival.path, list(arrival.students)
     at = times.moment(arrival.at) if arrival.at else None
-    if path and _is_submitted(books, path):
+    if path and _is_submitted(state, path):
         path = None
     if not path and bool(students) != bool(at):
         raise UserError("Name a file to take in. Or give both --student and --at, to say when kept work came.")
-    if path and not arrival.is_new:
-        _refuse_strangers(books, students, roster)
-    for student in books.folders_in_use():
-        submitted.take_in(books.store, student, books.assignment.folder("submitted", student))
-    books.is_taken_in = True
+    if path and arrival.is_new:
+        erase.readmit(state.course, students)
+    elif path:
+        _refuse_strangers(state, students, roster)
     if path and (students or (path.is_file() and ".ipynb" in path.name.lower())):
-        return [collect.take_single(books, path, students, roster, at)]
+        return [collect.take_single(state, path, students, roster, at)]
     if path:
-        return [collect.take_download(books, path, roster, at)]
-    return [collect.set_time(books, students, at)] if at else []
+        return [collect.take_download(state, path, roster, at)]
+    if at:
+        state.refresh()
+        return [collect.set_time(state, students, at)]
+    return []
 
 
-def _on_not_accepted(books: Books, class_marks: list[marks.StudentMark], accepted: tuple[str, ...]) -> list[str]:
-    """Nobody can accept a doubt that they have not been shown."""
-    wanted = books.students() if "all" in accepted else [books.people.known(each).id for each in accepted]
-    held = [mark.student for mark in class_marks if mark.student in wanted and mark.status == "graded" and mark.is_held]
+def _learn_roster(state: AssignmentState, roster: Roster | None) -> None:
+    if roster:
+        enrolment.enrol(state.people, roster, newcomers=True)
+    state.refresh()
+
+
+def _on_deleted_folders(state: AssignmentState) -> list[str]:
+    """Say so if somebody may have deleted a folder in submitted/ in order to withdraw the work."""
+    written = [each for each in state.students() if state.cache[each].submitted and state.hand_ins(each)]
+    if deleted := [each for each in written if not state.assignment.folder("submitted", each).exists()]:
+        command = f"nnkit student ID --withdraw {state.name}"
+        return [f"The folders of {first_few(deleted)} in submitted/ are put back. To withdraw work, run `{command}`."]
+    return []
+
+
+def _on_not_accepted(state: AssignmentState, marks: list[StudentMark], accepted: tuple[str, ...]) -> list[str]:
+    """Name those whose doubts arose in this run, since nobody can accept a doubt that they have not been shown."""
+    wanted = accept.wanted(state, accepted)
+    held = [mark.student for mark in marks if mark.student in wanted and mark.status == "graded" and mark.is_held]
     if not held:
         return []
     return [
@@ -77,33 +97,39 @@ def _on_not_accepted(books: Books, class_marks: list[marks.StudentMark], accepte
 
 
 def grade(
-    root: Path, chapter: str, arrival: Arrival, pool: Workers, accepted: tuple[str, ...], timeout: float | None
+    root: Path,
+    chapter: str,
+    arrival: Arrival,
+    pool: Workers,
+    accepted: tuple[str, ...] = (),
+    timeout: float | None = None,
+    unconfined: bool = False,
 ) -> str:
-    """Returns a summary. `accepted` has the students whose marks go as they stood before this run."""
+    """Run the command, and return its summary. `accepted` has the students whose marks go as they stood before it."""
     roster = systems.read_roster(arrival.roster) if arrival.roster else None
-    with opened(root, chapter) as books:
+    with open_assignment(root, chapter) as state:
+        if timeout is not None:
+            state.records.set("timeout", timeout)
+        if unconfined:
+            state.course.records.course.set("unconfined", "allowed")
         if accepted:
-            if roster:
-                enrolment.enrol(books.people, roster, newcomers=True)
-            books.settle_people()
-            marks.accept(books, list(accepted))
-        publish.adopt_account(books)
-        lines = _take_in(books, arrival, roster)
-        if roster:
-            enrolment.enrol(books.people, roster, newcomers=True)
-        books.settle_people()
-        uniting.unite(books)
-        if not books.students():
-            where = books.assignment.root / books.assignment.course.submitted_directory
+            _learn_roster(state, roster)
+            accept.accept(state, accepted)
+        lines = _take_in(state, arrival, roster)
+        _learn_roster(state, roster)
+        if not state.students() and not state.has_begun:
+            where = state.root / state.assignment.course.submitted_directory
             raise UserError(f"There are no students' folders in {where}. Name a download, a folder or a notebook.")
-        reports = publish.Reports(books)
-        hidden = [arrival.path] if arrival.path else []
-        run = classroom.grade(books, pool, classroom.time_limit(books, timeout), hidden, reports.write_feedback)
-        class_marks = reports.write_all()
-        name, folder = books.assignment.name, books.assignment.root / publish.FOLDER
-        lines += tables.summary(class_marks, books.warnings(), name, run.unchanged, run.off)
-        lines += _on_not_accepted(books, class_marks, accepted)
-        if books.store.ledger.uploaded not in ("", marks.digest(class_marks)):
-            lines.append("Marks have changed since the last upload was written. Run `nnkit export` again.")
+
+        lines += _on_deleted_folders(state)
+
+        def show(student: str) -> None:
+            publish.write_feedback(state, views.update_student(state, student))
+
+        run = autograde.grade(state, pool, [arrival.path] if arrival.path else [], show)
+        marks = publish.write_all(state)
+        lines += summary.of_grading(state, marks, run.unchanged, run.off)
+        lines += _on_not_accepted(state, marks, accepted) + summary.changes_since_export(state, marks)
+        name, folder = state.name, state.root / publish.FOLDER
         lines.append(f"In {folder}, {name}.csv has the marks and {name}.html the class at a glance.")
-    return tables.printable(lines)
+    return summary.printable(lines)

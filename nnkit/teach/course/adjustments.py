@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal, cast
 
 from nnkit.runtime.notebooks.errors import UserError
+from nnkit.storage import atomic
 from nnkit.teach.course.policy import Policy
 from nnkit.teach.tables import numbers, table, times
 from nnkit.teach.tables.names import key
@@ -171,7 +172,7 @@ def _from_row(sheet: Table, row: int, titles: list[str], policies: dict[str, Pol
 def _from_file(path: Path, policies: dict[str, Policy]) -> list[Adjustment]:
     if not path.exists() or (path.stat().st_size < len(TEMPLATE) and not re.search(rb"\w", path.read_bytes())):
         return []
-    sheet = table.read(path, _title_row, f"a student and an assignment. Its first row should be {TEMPLATE.strip()}")
+    sheet = _table(path)
     found, row = [], sheet.top
     try:
         titles = _titles(sheet.titles)
@@ -180,6 +181,23 @@ def _from_file(path: Path, policies: dict[str, Policy]) -> list[Adjustment]:
     except UserError as error:
         raise UserError(f"In {path}, row {row + 1}: {error}") from None
     return found
+
+
+def _table(path: Path) -> Table:
+    return table.read(path, _title_row, f"a student and an assignment. Its first row should be {TEMPLATE.strip()}")
+
+
+def delete_rows(root: Path, rows: list[Adjustment]) -> None:
+    """Take these rows out of the file, and change no other byte of it."""
+    if not rows:
+        return
+    lines = sorted({row.line for row in rows}, reverse=True)
+    if rows[0].file == WORKBOOK:
+        raise UserError(f"Delete these rows of {WORKBOOK} first, since nnkit does not write to it: {lines[::-1]}.")
+    sheet = _table(root / FILE)
+    for line in lines:
+        del sheet.rows[line - 1], sheet.endings[line - 1]
+    atomic.write(root / FILE, sheet.content())
 
 
 def read(root: Path, policies: dict[str, Policy]) -> list[Adjustment]:

@@ -23,7 +23,7 @@ from nnkit.runtime.running.task import Task, seed_for
 from nnkit.teach.course import private_exercises, worksheet
 from nnkit.teach.course.config import course_directory, not_a_course
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.records.handins import digest_of
+from nnkit.teach.records.hand_ins import digest_of
 from nnkit.teach.tables.spelling import assignment_called
 
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]

@@ -1,20 +1,22 @@
 """A course's nbgrader configuration, read as `nbgrader` would read it if it were run in the course's folder."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
-from jupyter_core.paths import jupyter_config_path
+from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Application
 
 from nnkit.runtime.notebooks.errors import UserError
+
+SILENT = logging.Logger("nbgrader", logging.CRITICAL)
 
 
 @contextmanager
 def inside(root: Path) -> Iterator[None]:
-    """The configuration names its header, its database and its plugins relative to the course's folder."""
+    """Work in the course's folder, relative to which the configuration names its header and its plugins."""
     sys.path.append(str(root))
     try:
         with chdir(root):
@@ -31,19 +33,16 @@ def not_a_course(root: Path) -> UserError:
 
 
 def course_directory(root: Path) -> CourseDirectory:
-    """nbgrader's description of the course's folders. It carries the whole configuration, Jupyter's folders' too."""
+    """Have nbgrader describe the course's folders. The result carries its whole configuration."""
     root = root.resolve()
     if not root.is_dir():
         raise not_a_course(root)
-    reader = Application(raise_config_file_errors=True)
+    reader = NbGrader(raise_config_file_errors=True, log=SILENT)
     with inside(root):
         try:
-            reader.load_config_file("nbgrader_config", [str(root), *jupyter_config_path()])
+            reader.load_config_file(suppress_errors=False)
             reader.config.CourseDirectory.root = str(root)
             course = CourseDirectory(config=reader.config)
         except Exception as error:  # the file is the instructor's own Python
             raise UserError(f"nbgrader_config.py cannot be used: {error!r}") from None
-    scheme, _, database = course.db_url.partition(":///")
-    if scheme == "sqlite":
-        course.db_url = f"sqlite:///{root / database}"
     return course

@@ -1,24 +1,25 @@
 """Which of a student's hand-ins count: for each worksheet, the latest that holds readable work on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.grading import submissions
+from nnkit.teach.grading.cache import Choice
+from nnkit.teach.grading.notices import Kind, Notice, notice
 from nnkit.teach.grading.submissions import Fault, Found, Submission
-from nnkit.teach.records.handins import Choice, HandIn, HandIns, Notice, digest_of
+from nnkit.teach.records.digests import digest_of
+from nnkit.teach.records.hand_ins import HandIns
+from nnkit.teach.records.kinds import HandIn
 
 MAY_HIDE_WORK = ("unreadable", "too-large", "ambiguous")  # the other problems are files that are plainly something else
 
 
 @dataclass(frozen=True)
-class Chosen:
-    choice: Choice
-    submissions: dict[str, Submission]  # by the worksheet's name
-
-
-@dataclass(frozen=True)
-class _Version:
+class Version:
     """A student's notebook for one worksheet, and the hand-in that it came in."""
 
     hand_in: HandIn
@@ -29,8 +30,22 @@ class _Version:
         return f"{self.submission.path.name} in {self.hand_in.label}"
 
 
+@dataclass(frozen=True)
+class Chosen:
+    """By the worksheet's name, the `versions` that count, and their `rivals`, which may in fact be the later."""
+
+    choice: Choice
+    versions: dict[str, Version] = field(default_factory=dict)
+    rivals: dict[str, list[Version]] = field(default_factory=dict)
+
+
+def digest_among(hand_ins: list[HandIn], store: HandIns) -> str:
+    """Digest all about some hand-ins that a choice among them depends on."""
+    return digest_of([(each.id, each.student, each.number, store.is_disputed(each)) for each in hand_ins])
+
+
 def time_of(hand_in: HandIn, zone: tzinfo | None) -> datetime | None:
-    """When it was handed in. Without a time zone for the course, a local time is put in UTC to have it somewhere."""
+    """Return when it was handed in. Without a time zone for the course, a local time is taken as UTC."""
     when = hand_in.when
     return when.replace(tzinfo=when.tzinfo or zone or UTC) if when else None
 
@@ -45,7 +60,7 @@ def _is_known_older(new: HandIn, old: HandIn, zone: tzinfo | None) -> bool:
 
 
 def in_order(hand_ins: list[HandIn], zone: tzinfo | None) -> list[HandIn]:
-    """The earliest first: by their times or the LMS's order where those tell, or else as they were taken in."""
+    """Sort the earliest first: by their times or the LMS's order where those tell, or else as they were taken in."""
     order: list[HandIn] = []
     for new in sorted(hand_ins, key=lambda hand_in: hand_in.taken):
         later = (i for i, old in enumerate(order) if _is_known_older(new, old, zone))
@@ -60,7 +75,7 @@ def _look_in(hand_in: HandIn, assignment: Assignment, store: HandIns) -> Found:
 
 
 def _namesakes(order: list[HandIn]) -> list[HandIn]:
-    """Hand-ins that came under one name, and may not be one person's."""
+    """List the hand-ins that came under one name, and may not be one person's."""
     numbers = {(hand_in.student, hand_in.lms, hand_in.participant) for hand_in in order if hand_in.participant}
     if len(numbers) > len({(student, lms) for student, lms, _ in numbers}):
         return [hand_in for hand_in in order if hand_in.participant]
@@ -68,92 +83,106 @@ def _namesakes(order: list[HandIn]) -> list[HandIn]:
 
 
 def _doubt_about_order(order: list[HandIn]) -> list[Notice]:
-    """The last was put there for want of a time. Was that more than a convention?"""
+    """Hold the student back if nothing but the order of taking in says that the last hand-in is the latest."""
     last = order[-1]
     rivals = [old for old in order[:-1] if old.content != last.content]
-    if last.time or last.route != "download" or not rivals:
+    if not rivals or (last.time and rivals[-1].time) or (last.attempt and rivals[-1].attempt):
         return []
     rival = rivals[-1]
-    if rival.student != last.student and not (rival.attempt and last.attempt):
-        return [Notice(f"{rival.student} and {last.student} are a group, and handed in different work", holds=True)]
+    if rival.student == last.student and rival.key not in last.after and last.key not in rival.after:
+        return [notice(Kind.COPIES_TOOK_DIFFERENT_WORK, graded=last.label, other=rival.label)]
+    if last.time or last.route != "download":
+        return []
+    if rival.student != last.student:
+        return [notice(Kind.GROUP_DIFFERS, one=rival.student, other=last.student)]
     if rival.route == "single" and rival.time and rival is order[-2]:
-        return [Notice(f"{last.label} has no time, so it may be older than {rival.label}; it is graded", holds=True)]
+        return [notice(Kind.UNDATED_AFTER_DATED, graded=last.label, other=rival.label)]
     return []
 
 
-def choose(hand_ins: list[HandIn], assignment: Assignment, store: HandIns, zone: tzinfo | None, basis: str) -> Chosen:
-    """`basis` is recorded in the choice, and says what else it depends on."""
-    among, order = digest_of(hand_ins), in_order(hand_ins, zone)
+def _notices(looked: list[tuple[HandIn, Found]], best: dict[str, Version], wanted: int) -> list[Notice]:
+    """Say what is odd in the hand-ins, from the latest back to where all `wanted` worksheets are found."""
+    notices, count = [], 0
+    for hand_in, found in looked:
+        counted = [each for name, each in found.submissions.items() if best[name].hand_in is hand_in]
+        count += len(counted)
+        notices += _on_faults(hand_in, found, is_complete=count == wanted)
+        reasons = [*(note for each in counted for note in each.notes), hand_in.note] if counted else []
+        notices += [notice(Kind.ABOUT_FILES, reason=reason) for reason in reasons if reason]
+        if count == wanted:
+            break
+    return notices
+
+
+def _without_work(among: str, faults: list[Fault]) -> Chosen:
+    if not faults:
+        return Chosen(Choice(among, {}, [notice(Kind.NOTHING_HANDED_IN)], "missing"))
+    telling = next((fault for fault in faults if fault.problem != "missing"), faults[0])
+    notices = [notice(Kind.ABOUT_FILES, reason=reason) for reason in dict.fromkeys(fault.reason for fault in faults)]
+    return Chosen(Choice(among, {}, notices, telling.problem))
+
+
+def _files(best: dict[str, Version], store: HandIns) -> dict[str, str]:
+    """Name the files that count as nbgrader expects them in submitted/."""
+    found: dict[str, Path] = {}
+    for submission in (version.submission for version in best.values()):
+        found |= submission.beside | {submission.sheet.path.name: submission.path}
+    return {name: path.relative_to(store.records.path).as_posix() for name, path in found.items()}
+
+
+def choose(hand_ins: list[HandIn], assignment: Assignment, store: HandIns, zone: tzinfo | None) -> Chosen:
+    among, order = digest_among(hand_ins, store), in_order(hand_ins, zone)
     if namesakes := _namesakes(order):
-        folders = ", ".join(str(store.folder(each).relative_to(assignment.root)) for each in namesakes)
-        advice = f"take each of {folders} in with --student ID"
-        advice = f"{namesakes[-1].note}, or {advice}" if namesakes[-1].note else advice
-        return Chosen(Choice(among, basis, {}, [Notice(f"several students have this name; {advice}")], "ambiguous"), {})
+        folders = ", ".join(f"handed-in/{assignment.name}/{each.student}/{each.number}" for each in namesakes)
+        hint = f"{namesakes[-1].note}, or " if namesakes[-1].note else ""
+        return Chosen(Choice(among, {}, [notice(Kind.NAMESAKES, folders=folders, hint=hint)], "ambiguous"))
     looked = [(hand_in, _look_in(hand_in, assignment, store)) for hand_in in reversed(order)]
-    versions: dict[str, list[_Version]] = {}  # of each worksheet, the latest first
+    versions: dict[str, list[Version]] = {}  # of each worksheet, the latest first
     for hand_in, found in looked:
         for name, submission in found.submissions.items():
-            versions.setdefault(name, []).append(_Version(hand_in, submission))
+            versions.setdefault(name, []).append(Version(hand_in, submission))
+    if not versions:
+        return _without_work(among, [fault for _, found in looked for fault in found.faults])
     best = {name: _best(each) for name, each in versions.items()}
-    counted: dict[str, HandIn] = {}
-    notices: list[Notice] = []
-    faults: list[Fault] = []
-    for hand_in, found in looked:
-        faults += found.faults
-        wanted = {name: each for name, each in found.submissions.items() if best[name].hand_in is hand_in}
-        counted |= dict.fromkeys(wanted, hand_in)
-        is_complete = len(counted) == len(assignment.worksheets)
-        notices += _on_faults(hand_in, found, is_complete)
-        if wanted:
-            notices += [Notice(note) for each in wanted.values() for note in each.notes]
-            notices += [Notice(hand_in.note)] if hand_in.note else []
-        if is_complete:
-            break
-    if not counted:
-        faults = faults or [Fault("missing", "nothing was handed in")]
-        telling = next((fault for fault in faults if fault.problem != "missing"), faults[0])
-        reasons = dict.fromkeys(fault.reason for fault in faults)
-        return Chosen(Choice(among, basis, {}, [Notice(reason) for reason in reasons], telling.problem), {})
-    if len(assignment.worksheets) == 1:
-        notices += _doubt_about_order(order)
-    passed_over: list[str] = []
-    unordered: dict[str, dict[str, str]] = {}
+    notices = _notices(looked, best, len(assignment.worksheets))
+    notices += [notice(Kind.COPIES_CORRECTED_HAND_IN, graded=each.label) for each in order if store.is_disputed(each)]
+    in_use = {path for version in best.values() for path in version.hand_in.paths}
+    passed_over, rivals = [], {}
     for name, version in best.items():
         place = versions[name].index(version)
         later, earlier = versions[name][:place], versions[name][place + 1 :]
+        notices += _doubt_about_order([each.hand_in for each in reversed(versions[name][place:])])
         notices += [_on_later(version, each) for each in later if each.submission.cells != version.submission.cells]
         notices += _on_lost_answers(version, versions[name])
-        in_use = {path for hand_in in counted.values() for path in hand_in.paths}
         passed_over += [path for each in later for path in each.hand_in.paths if path not in in_use]
         passed_over += _unused_paths(version)
-        unordered[name] = {each.hand_in.digest: each.hand_in.label for each in _unordered(version, earlier, zone)}
-    choice = Choice(among, basis, counted, notices, passed_over=passed_over, unordered=unordered)
-    return Chosen(choice, {name: version.submission for name, version in best.items()})
+        rivals[name] = _unordered(version, earlier, zone)
+    counted = {name: (version.hand_in.student, version.hand_in.key) for name, version in best.items()}
+    unordered = {name: {each.hand_in.digest: each.hand_in.label for each in found} for name, found in rivals.items()}
+    return Chosen(Choice(among, counted, notices, None, _files(best, store), passed_over, unordered), best, rivals)
 
 
-def _is_picked(version: _Version, versions: list[_Version]) -> bool:
+def _is_picked(version: Version, versions: list[Version]) -> bool:
     """Did the instructor pick it out from the hand-ins that the course already had?"""
     hand_in = version.hand_in
     is_repeat = any(each is not version and each.hand_in.content == hand_in.content for each in versions)
     return hand_in.route == "single" and hand_in.chosen and is_repeat
 
 
-def _best(versions: list[_Version]) -> _Version:
-    """The latest of the highest rank, unless the instructor has picked one."""
+def _best(versions: list[Version]) -> Version:
+    """Return the latest of the highest rank, unless the instructor has picked one."""
     if len(versions) == 1 or _is_picked(versions[0], versions):
         return versions[0]
     return max(versions, key=lambda version: version.submission.rank)
 
 
-def _on_later(version: _Version, later: _Version) -> Notice:
-    """A later notebook that does not count is blank or a backup. A backup may be the student's last word."""
-    is_blank = later.submission.is_blank
-    what = "has nothing typed in it" if is_blank else "is named as a backup"
-    text = f"the later {later.label} {what}, so {version.label} is graded"
-    return Notice(text, holds=not is_blank, for_student=True)
+def _on_later(version: Version, later: Version) -> Notice:
+    """Say why a later notebook does not count. A backup may be the student's last word."""
+    kind = Kind.LATER_BLANK if later.submission.is_blank else Kind.LATER_BACKUP
+    return notice(kind, graded=version.label, other=later.label)
 
 
-def _on_lost_answers(version: _Version, versions: list[_Version]) -> list[Notice]:
+def _on_lost_answers(version: Version, versions: list[Version]) -> list[Notice]:
     """Has a notebook that does not count got answers that the graded one lacks?"""
     notices = []
     for each in versions:
@@ -161,15 +190,15 @@ def _on_lost_answers(version: _Version, versions: list[_Version]) -> list[Notice
             if submission is version.submission:
                 continue
             if lost := sorted(submission.answered - version.submission.answered):
-                other = _Version(each.hand_in, submission)
-                text = f"{version.label} is graded, but lacks the answers to {', '.join(lost)} that {other.label} has"
                 is_settled = each is not version and _is_picked(version, versions)
-                notices.append(Notice(text, holds=not is_settled))
+                kind = Kind.PICKED_LACKS_ANSWERS if is_settled else Kind.LACKS_ANSWERS
+                other = Version(each.hand_in, submission).label
+                notices.append(notice(kind, graded=version.label, cells=", ".join(lost), other=other))
     return notices
 
 
-def _unused_paths(version: _Version) -> list[str]:
-    """What the download called the other notebooks of the hand-in that counts. An LMS adds to a name's front."""
+def _unused_paths(version: Version) -> list[str]:
+    """List what the download called the other notebooks of the hand-in that counts. An LMS adds to a name's front."""
     graded = version.submission.path.name
     names = [graded, *(other.path.name for other in version.submission.others)]
     unused = []
@@ -179,8 +208,8 @@ def _unused_paths(version: _Version) -> list[str]:
     return unused
 
 
-def _unordered(version: _Version, earlier: list[_Version], zone: tzinfo | None) -> list[_Version]:
-    """The different work that a download's has replaced for no better reason than that it was taken in later."""
+def _unordered(version: Version, earlier: list[Version], zone: tzinfo | None) -> list[Version]:
+    """List the different work that a download's has replaced only because it was taken in later."""
     if version.hand_in.route != "download":
         return []
     rivals = [each for each in earlier if each.submission.digest != version.submission.digest]
@@ -196,15 +225,13 @@ def _is_known_before(first: HandIn, second: HandIn, zone: tzinfo | None) -> bool
 
 
 def _on_faults(hand_in: HandIn, found: Found, is_complete: bool) -> list[Notice]:
-    """A file that cannot be read may be the student's best work, unless that work is in the same hand-in."""
+    """Report the files that cannot be read. One may be the student's best work, unless that is in the same hand-in."""
     notices = []
     for fault in found.faults:
         holds = fault.problem in MAY_HIDE_WORK and not (is_complete and found.submissions)
         if found.submissions:
-            notices.append(Notice(fault.reason, holds))
-        elif holds:
-            text = f"the later {hand_in.label} is {fault.problem}, so the earlier work is graded: {fault.reason}"
-            notices.append(Notice(text, holds, for_student=True))
+            kind = Kind.UNREADABLE_FILE if holds else Kind.ABOUT_FILES
         else:
-            notices.append(Notice(f"a later attempt does not hold this worksheet: {fault.reason}", for_student=True))
+            kind = Kind.LATER_UNREADABLE if holds else Kind.LATER_WITHOUT_WORK
+        notices.append(notice(kind, other=hand_in.label, problem=fault.problem, reason=fault.reason))
     return notices

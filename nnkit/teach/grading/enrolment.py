@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from nnkit.teach.grading.books import Books
+from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.lms import plain, roster
 from nnkit.teach.lms.interface import Owner
 from nnkit.teach.lms.roster import Roster
@@ -11,7 +11,7 @@ from nnkit.teach.tables.names import key
 
 
 def _ids(row: roster.RosterRow, listing: Roster) -> list[str]:
-    """The ids that mean this row and no other. Moodle's identifier holds for one assignment only."""
+    """List the ids that mean this row and no other. Moodle's identifier holds for one assignment only."""
     lasting = (value for title, value in row.ids.items() if title != "identifier")
     return [value.lstrip("#") for value in lasting if listing.find(value) == [row]]
 
@@ -25,7 +25,7 @@ def _is_a_namesake(person: Person, ids: list[str]) -> bool:
 
 
 def _by_shorter_name(people: People, student: str) -> Person | None:
-    """`ana_2026_10_03` is Ana's, if the course knows her."""
+    """Find Ana for `ana_2026_10_03`, if the course knows her."""
     while plain.AFTERTHOUGHT.search(student):
         student = plain.AFTERTHOUGHT.sub("", student)
         if person := people.find(student):
@@ -65,20 +65,22 @@ def enrol(people: People, listing: Roster, *, newcomers: bool) -> None:
             person.listed = False
     for row in listing.people:
         ids = [*known_as[row.row], *_ids(row, listing)]
+        if people.is_erased(*ids, row.id):
+            continue
         if not any(map(people.with_id, ids)):
             if not newcomers:
                 continue
             goes_by_name = listing.by_name and listing.find(row.name) == [row] and not people.with_id(row.name)
             ids = [row.name, *ids] if goes_by_name else ids or [row.id]
         person = people.meet(ids, row.name)
-        if newcomers or any(other.enrolled for other in people.by_id.values()):
+        if newcomers or people.has_roster:
             person.enrolled = True
         person.listed |= newcomers
 
 
-def recognise(books: Books, listing: Roster) -> None:
-    """For an upload: learn the ids of those whom the course knows, and meet those whom only an adjustment names."""
-    enrol(books.people, listing, newcomers=False)
-    for student in books.adjusted_strangers():
-        if len(listing.find(student)) == 1:
-            person_for(Owner(student), books.people, listing).enrolled = books.has_roster
+def recognise(state: AssignmentState, listing: Roster) -> None:
+    """Learn from a roster the ids of those whom the course knows, and meet those whom only an adjustment names."""
+    enrol(state.people, listing, newcomers=False)
+    for student in (row.student for row in state.adjustment_rows):
+        if not state.people.find(student) and not state.people.is_erased(student) and len(listing.find(student)) == 1:
+            person_for(Owner(student), state.people, listing).enrolled = state.people.has_roster

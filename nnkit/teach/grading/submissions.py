@@ -13,7 +13,8 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import Entry, likeness, merge
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.records.handins import TIMESTAMP, Problem
+from nnkit.teach.grading.submitted import TIMESTAMP
+from nnkit.teach.records.kinds import Problem
 
 BACKUP = re.compile(r"[-_. (](checkpoint|backup|bak|autosave)(?![a-z])|~$", re.IGNORECASE)
 
@@ -141,7 +142,7 @@ def _one_of(versions: list[Submission], expected: str, folder: Path) -> Submissi
 
 
 def find(folder: Path, assignment: Assignment) -> Found:
-    """A result without submissions has at least one fault."""
+    """Find the student's version of each worksheet. A result without submissions has at least one fault."""
     try:
         paths = visible_files(folder) if folder.is_dir() and not folder.is_symlink() else []
     except TooManyFiles as error:
@@ -170,6 +171,6 @@ def find(folder: Path, assignment: Assignment) -> Found:
         else:
             found.submissions[sheet.name] = _with_files(chosen, folder, paths)
     if not found.submissions and not found.faults:
-        names = ", ".join(path.name for path in paths[:5])
-        found.faults.append(Fault("missing", f"no notebook among {names}" if paths else "nothing was handed in"))
+        names = ", ".join([path.name for path in sorted(folder.rglob("*")) if path.is_file()][:5])
+        found.faults.append(Fault("missing", f"no worksheet among {names}" if names else "nothing was handed in"))
     return found

@@ -1,29 +1,34 @@
-"""nbgrader's submitted/ folder, which holds each student's current hand-in.
+"""nbgrader's submitted/ folder: a view of the work that counts, into which `nbgrader collect` or anybody may put more.
 
-nnkit puts hand-ins there, and so may the instructor or `nbgrader collect`. Whatever is found there that nnkit did not
-put there is a new hand-in.
+What is new there becomes a hand-in. Deleting from it says nothing, and what was deleted is put back.
 """
 
 import shutil
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec.structs import replace
 from nbgrader.utils import parse_utc
 
 from nnkit.runtime.notebooks.beside import TooManyFiles, visible_files
 from nnkit.teach import files
-from nnkit.teach.records.handins import TIMESTAMP, HandIn, HandIns, Problem, digest_of, file_digest
+from nnkit.teach.course.assignment import Assignment, folders
+from nnkit.teach.grading.cache import Cache
+from nnkit.teach.records.digests import digest_of, file_digests
+from nnkit.teach.records.hand_ins import HandIns
+from nnkit.teach.records.kinds import HandIn, Problem
 
-EMPTY = ""  # the digest of a folder that holds nothing, or is not there
+TIMESTAMP = "timestamp.txt"
 
 
 @dataclass(frozen=True)
 class Contents:
     """What a student's folder holds, by name."""
 
-    digest: str = EMPTY
     work: dict[str, Path] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
     problem: Problem | None = None
     note: str = ""
 
@@ -32,16 +37,15 @@ def contents(folder: Path) -> Contents:
     try:
         paths = visible_files(folder) if folder.is_dir() and not folder.is_symlink() else []
         work = {path.relative_to(folder).as_posix(): path for path in paths}
-        digests = {name: file_digest(path) for name, path in work.items()}
+        return Contents(work, file_digests(work))
     except TooManyFiles as error:
-        return Contents("too-large", problem="too-large", note=str(error))
+        return Contents({}, {"": "too-large"}, "too-large", str(error))
     except OSError as error:
-        return Contents("unreadable", problem="unreadable", note=str(error))
-    return Contents(digest_of(digests), work) if work else Contents()
+        return Contents({}, {"": "unreadable"}, "unreadable", str(error))
 
 
 def with_timestamp(hand_in: HandIn, stamp: Path) -> HandIn:
-    """The hand-in, at the time in nbgrader's timestamp.txt. As in nbgrader, a time without a zone is in UTC."""
+    """Give a hand-in the time in nbgrader's timestamp.txt. As in nbgrader, a time without a zone is in UTC."""
     try:
         with stamp.open(encoding="utf-8-sig") as file:
             time = parse_utc(file.read(100).strip())
@@ -51,66 +55,74 @@ def with_timestamp(hand_in: HandIn, stamp: Path) -> HandIn:
 
 
 def timestamp(time: datetime) -> str:
-    """What nbgrader's timestamp.txt holds."""
+    """Write a time as nbgrader's timestamp.txt holds it."""
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
 
 
-def label(hand_ins: list[HandIn], time: datetime | None) -> str:
-    """Says what a student's folder was filled from."""
-    return digest_of([sorted({(each.student, each.number) for each in hand_ins}), time and timestamp(time)])
+def _is_new(found: Contents, last_seen: dict[str, str] | None, known: set[str]) -> bool:
+    """Has somebody put something there? With no note of how it was left, only files that no hand-in has are new."""
+    if last_seen is not None:
+        return not found.digests.items() <= last_seen.items()
+    return any(digest not in known for name, digest in found.digests.items() if name != TIMESTAMP)
 
 
-def has_changed(store: HandIns, student: str, found: Contents) -> bool:
-    """Has anybody else changed the student's folder?"""
-    record = store.records.get(student)
-    return found.digest not in (record.seen if record and record.seen else [EMPTY])
-
-
-def take_in(store: HandIns, student: str, folder: Path) -> None:
-    """Keep what somebody has put in a student's folder. If they have emptied it, the student's work is withdrawn."""
-    found = contents(folder)
-    if not has_changed(store, student, found):
-        return
-    record, work = store.record(student), dict(found.work)
-    if found.digest == EMPTY:
-        record.seen, record.placed = [EMPTY], ""
-        store.withdraw(student)
-        return
-    new = HandIn("submitted", str(folder.parent), chosen=True, problem=found.problem, note=found.note)
-    mended = record.kept[-1] if record.kept else None
-    if mended:  # a notebook that the instructor mends in place is as late as it was
-        new = replace(new, late=mended.late, group=mended.group, lms=mended.lms)
+def _keep(store: HandIns, student: str, folder: Path, found: Contents) -> None:
+    work, kept = dict(found.work), store.kept(student)
+    new = HandIn(student=student, route="submitted", origin=str(folder.parent), chosen=True)
+    new = replace(new, problem=found.problem, note=found.note)
     if TIMESTAMP in work:
         new = with_timestamp(new, work.pop(TIMESTAMP))
-    if mended and mended.when and new.when == mended.when.replace(tzinfo=UTC) and not mended.when.tzinfo:
-        new = replace(new, time=mended.time)  # a local time, which was written as UTC for want of a time zone
-    kept = store.keep(student, new, work)
-    assert kept
-    record.seen, record.placed = [found.digest], label([kept], kept.when)
-    store.save(student)
+    if kept:  # a notebook that the instructor mends in place is as late as it was
+        mended = kept[-1]
+        new = replace(new, late=mended.late, late_for=mended.late_for, group=mended.group, lms=mended.lms)
+        if mended.when and not mended.when.tzinfo and new.when == mended.when.replace(tzinfo=UTC):
+            new = replace(new, time=mended.time)  # a local time, which was written as UTC for want of a time zone
+    store.keep(new, work)
 
 
-def place(store: HandIns, student: str, folder: Path, work: dict[str, Path], time: datetime | None, what: str) -> None:
-    """Make the folder hold just `work`, whose `label` is `what`."""
-    record, new, old = store.record(student), store.scratch / "placing", store.scratch / "replaced"
+def take_in(
+    assignment: Assignment, store: HandIns, cache: Cache, groups: list[list[str]], save: Callable[[], None]
+) -> None:
+    """Keep whatever somebody has put into the students' folders. `groups` are those of course.toml."""
+    changed, people = {}, store.people
+    mates = {member: group for group in groups for member in group}
+    for name, folder in folders(assignment.course, "submitted", "*", assignment.name).items():
+        if people.is_erased(name):
+            continue
+        student, found = people.register(name).id, contents(folder)
+        own = [each for member in mates.get(student, [student]) for each in store.of(member)]
+        if _is_new(found, cache[name].submitted, {digest for each in own for digest in each.files.values()}):
+            _keep(store, student, folder, found)
+            changed[name] = found.digests
+    if changed:
+        save()
+    for name, digests in changed.items():
+        cache[name].submitted, cache[name].submitted_from = digests, ""
+        cache.save(name)
+
+
+def fill(folder: Path, student: str, work: dict[str, Path], time: datetime | None, cache: Cache, scratch: Path) -> None:
+    """Make a student's folder hold just `work` and its time."""
+    cached, source = cache[student], digest_of([{name: str(path) for name, path in work.items()}, str(time)])
+    if cached.submitted_from == source and all((folder / name).exists() for name in cached.submitted or {}):
+        return
+    if cached.submitted is not None and _is_new(contents(folder), cached.submitted, set()):
+        return  # something has come during this run, and the next one takes it in
+    new, old = scratch / "filling", scratch / "replaced"
     for leftover in (new, old):
         shutil.rmtree(leftover, ignore_errors=True)
+    new.mkdir(parents=True)
     for name, path in work.items():
-        (new / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, new / name)
+        files.copy(path, new / name)
     if work and time:
         (new / TIMESTAMP).write_text(timestamp(time), encoding="utf-8")
-    digest = contents(new).digest
-    # Wherever this is cut short, the next run must not take what it finds for somebody else's change.
-    record.seen, record.placed = [*record.seen, EMPTY, digest], ""
-    store.save(student)
+    cached.submitted, cached.submitted_from = None, ""  # so that a run that is cut short here leaves nothing new
+    cache.save(student)
+    digests = contents(new).digests
     if folder.exists():
-        store.scratch.mkdir(parents=True, exist_ok=True)
         files.move(folder, old)
     if work:
         folder.parent.mkdir(parents=True, exist_ok=True)
         files.move(new, folder)
-    elif folder.parent.name == student and folder.parent.is_dir() and not any(folder.parent.iterdir()):
-        folder.parent.rmdir()
-    record.seen, record.placed = [digest], what
-    store.save(student)
+    cached.submitted, cached.submitted_from = digests, source
+    cache.save(student)

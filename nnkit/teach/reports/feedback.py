@@ -7,9 +7,10 @@ from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.written_answers import without_help
 from nnkit.teach.course.adjustments import Adjustment
 from nnkit.teach.course.worksheet import Worksheet
+from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.autograded import GradedCell
-from nnkit.teach.grading.books import Books
-from nnkit.teach.grading.marks import StudentMark
+from nnkit.teach.grading.manual_marks import ManualMark
+from nnkit.teach.grading.marks import NotebookMark, StudentMark
 from nnkit.teach.pages.markdown import template
 from nnkit.teach.tables import times
 
@@ -22,15 +23,13 @@ class Question:
     text: Cell | None
     work: list[Cell] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    comments: list[str] = field(default_factory=list)
+    by_hand: list[ManualMark] = field(default_factory=list)
     scores: list[float | None] = field(default_factory=list)
     points: float = 0
 
 
-def _questions(
-    cells: list[GradedCell], sheet: Worksheet, scores: dict[str, float | None], comments: dict[str, str]
-) -> list[Question]:
-    """An error is shown only if a test fails at it or after it. One that cost nothing would explain nothing."""
+def _questions(cells: list[GradedCell], sheet: Worksheet, mark: NotebookMark) -> list[Question]:
+    """Group a notebook's cells by question. An error is shown only if a test fails at it or after it."""
     questions: list[Question] = []
     text: Cell | None = None
     early: list[Cell] = []  # the student's own cells above the first answer
@@ -55,10 +54,10 @@ def _questions(
         if cell.is_check and has_failed:
             questions[-1].errors += errors
             errors = []
-        if cell.grade_id in comments:
-            questions[-1].comments.append(comments[cell.grade_id])
-        if cell.grade_id in scores:
-            questions[-1].scores.append(scores[cell.grade_id])
+        if (by_hand := mark.by_hand.get(cell.grade_id)) and (by_hand.remarks or by_hand.comment):
+            questions[-1].by_hand.append(by_hand)
+        if cell.grade_id in mark.scores:
+            questions[-1].scores.append(mark.scores[cell.grade_id])
             questions[-1].points += sheet.worth[cell.grade_id]
     return questions
 
@@ -77,19 +76,19 @@ def _described(adjustment: Adjustment, zone: tzinfo | None) -> str:
     return f"{what}: {adjustment.reason}" if adjustment.reason else f"{what}."
 
 
-def page(books: Books, mark: StudentMark, notebooks: dict[str, list[GradedCell]]) -> str:
-    """`notebooks` has the student's graded notebooks, by the worksheets' names. Without a mark there are none."""
+def page(state: AssignmentState, mark: StudentMark, notebooks: dict[str, list[GradedCell]]) -> str:
+    """Render the page. `notebooks` has the student's graded notebooks, if they have a mark, by worksheet."""
     questions: list[Question] = []
-    for sheet in (sheet for sheet in books.assignment.worksheets if sheet.name in notebooks):
-        own = _questions(notebooks[sheet.name], sheet, mark.scores[sheet.name], mark.comments[sheet.name])
-        if len(books.assignment.worksheets) > 1:
+    for sheet in (sheet for sheet in state.assignment.worksheets if sheet.name in notebooks):
+        own = _questions(notebooks[sheet.name], sheet, mark.notebooks[sheet.name])
+        if len(state.assignment.worksheets) > 1:
             own = [replace(question, name=f"{sheet.name}, {question.name}") for question in own]
         questions += own
     return template("reports/feedback.html").render(
-        chapter=books.assignment.name,
-        points=books.assignment.points,
+        chapter=state.name,
+        points=state.assignment.points,
         mark=mark,
         questions=questions,
-        adjustments=[_described(adjustment, books.policy.zone) for adjustment in mark.adjustments],
-        notes=[notice.text for notice in mark.notices if notice.for_student],
+        adjustments=[_described(adjustment, state.policy.zone) for adjustment in mark.adjustments],
+        notes=[str(notice) for notice in mark.notices if notice.kind.value.for_student],
     )

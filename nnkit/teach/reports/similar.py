@@ -7,11 +7,12 @@ from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.storage import atomic
-from nnkit.teach.grading.books import opened
+from nnkit.teach.grading import autograde
+from nnkit.teach.grading.assignment_state import open_assignment
 from nnkit.teach.pages.markdown import template
-from nnkit.teach.reports import compared, tables
-from nnkit.teach.reports.compared import Class, Work
+from nnkit.teach.reports import marks_csv, similar_work, summary
 from nnkit.teach.reports.publish import FOLDER
+from nnkit.teach.reports.similar_work import Class, Work
 from nnkit.teach.similarity import copy_detector, pairs, reasons
 from nnkit.teach.similarity.profiles import Profiler
 from nnkit.teach.similarity.reasons import Reason
@@ -47,7 +48,7 @@ class Listed:
 
 
 def marked(text: str, spans: list[Span]) -> Marked:
-    """A single space between two marked stretches is marked too."""
+    """Cut a text into pieces that are marked or not. A single space between two marked stretches is marked too."""
     is_marked = bytearray(len(text))
     for start, end in spans:
         is_marked[start:end] = b"\1" * len(is_marked[start:end])
@@ -115,16 +116,17 @@ def _summary(found: Class, listed: list[Listed]) -> list[str]:
 
 def similar(root: Path, chapter: str) -> str:
     """Write the table and the page. Returns a summary."""
-    with opened(root, chapter) as books:
-        name, folder = books.assignment.name, books.assignment.root / FOLDER
-        books.settle_people()
-        found = compared.gather(books)
+    with open_assignment(root, chapter) as state:
+        name, folder = state.name, state.root / FOLDER
+        state.refresh()
+        autograde.rebuild(state)
+        found = similar_work.gather(state)
         if not found.works:
             raise UserError(f"There is no graded work for {name} to compare. Run `nnkit grade {name}` first.")
-        profiler = Profiler(books.lookout.sources.values())
+        profiler = Profiler(state.copy_detector.sources.values())
         listed, cautions = _listed(found, profiler), _cautions(found, name)
         rows = [[each.one.student, each.other.student, each.reason] for each in listed]
-        atomic.write(folder / f"{name}-similar.csv", tables.as_csv([["student", "other", "reason"], *rows]))
+        atomic.write(folder / f"{name}-similar.csv", marks_csv.as_csv([["student", "other", "reason"], *rows]))
         atomic.write(folder / f"{name}-similar.html", _page(name, found, listed, profiler, cautions))
     where = f"In {folder}, {name}-similar.csv has the pairs and {name}-similar.html their work side by side."
-    return tables.printable([*_summary(found, listed), *cautions, where, "This is a reason to ask, and no proof."])
+    return summary.printable([*_summary(found, listed), *cautions, where, "This is a reason to ask, and no proof."])

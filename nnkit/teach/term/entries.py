@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import Literal
 
 from nnkit.teach.grading import lateness
-from nnkit.teach.grading.books import Books
+from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.marks import Status, StudentMark
+from nnkit.teach.lms import plain
 
 State = Status | Literal["unmarked", "held-back", "not-due"]
 LEFT_OUT = ("excused", "not-due")
@@ -33,29 +34,33 @@ class Entry:
         return self.state if self.score is None else f"{self.score:g}"
 
 
-def nothing_handed_in(due: datetime | None, now: datetime, *, has_strays: bool) -> Entry:
-    """It counts as 0, unless there is still time, or the work may be among the files that belong to nobody."""
+def has_unmatched_work(state: AssignmentState) -> bool:
+    return any(map(plain.is_work, state.unmatched_files))
+
+
+def nothing_handed_in(due: datetime | None, now: datetime, *, may_be_unmatched: bool) -> Entry:
+    """Count missing work as 0, unless there is still time, or it may be among the files that belong to nobody."""
     if due and now < due:
         return Entry("not-due")
-    if has_strays:
+    if may_be_unmatched:
         return Entry(
             "held-back", most=1, notes=("nothing was handed in, but a file that belongs to nobody may be theirs",)
         )
     return Entry("missing", so_far=0)
 
 
-def _unmarked_points(books: Books, mark: StudentMark) -> float:
-    worth = {sheet.name: sheet.worth for sheet in books.assignment.worksheets}
+def _unmarked_points(state: AssignmentState, mark: StudentMark) -> float:
+    worth = {sheet.name: sheet.worth for sheet in state.assignment.worksheets}
     return sum(worth[sheet][cell] for sheet, cells in mark.scores.items() for cell in cells if cells[cell] is None)
 
 
-def entry_of(books: Books, mark: StudentMark, now: datetime, *, auto_only: bool) -> Entry:
-    """With `auto_only`, answers that nobody has marked count as 0."""
-    notes = tuple(notice.text for notice in mark.notices if notice.holds or notice.for_student or mark.total is None)
-    points = books.assignment.points or 1
+def entry_of(state: AssignmentState, mark: StudentMark, now: datetime, *, auto_only: bool) -> Entry:
+    """Make a mark's entry. With `auto_only`, answers that nobody has marked count as 0."""
+    notes = tuple(str(each) for each in mark.notices if each.holds or each.kind.value.for_student or mark.total is None)
+    points = state.assignment.points or 1
     if mark.status == "missing":
-        due = lateness.due_date(books, mark.student)
-        return nothing_handed_in(due and due + books.policy.grace, now, has_strays=bool(books.strays))
+        due = lateness.due_date(state, mark.student)
+        return nothing_handed_in(due and due + state.policy.grace, now, may_be_unmatched=has_unmatched_work(state))
     if mark.status == "excused":
         return Entry("excused")
     if mark.total is None:
@@ -65,6 +70,6 @@ def entry_of(books: Books, mark: StudentMark, now: datetime, *, auto_only: bool)
         return Entry("held-back", most=max(1, share), so_far=share, notes=notes)
     if mark.is_ready(auto_only=auto_only):
         return Entry("graded", mark.total, share, share, share, notes)
-    waiting = _unmarked_points(books, mark)
+    waiting = _unmarked_points(state, mark)
     so_far = mark.total / (points - waiting) if waiting < points else None
     return Entry("unmarked", None, share, share + waiting / points, so_far, notes)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from nnkit.checks import catalogue
-from nnkit.teach.grading.books import Books
+from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.marks import StudentMark
 from nnkit.teach.reports import publish
 
@@ -60,7 +60,7 @@ class Habit:
 
 
 def _task_of(cell: str) -> str:
-    """The exercise of a test such as sigmoid_check_large."""
+    """Name the exercise of a test such as sigmoid_check_large."""
     return cell.split("_check")[0]
 
 
@@ -71,32 +71,32 @@ class Ideas:
         self._ideas: dict[tuple[str, str], Idea] = {}
         self._habits: dict[str, Habit] = {}
 
-    def _idea(self, books: Books, task: str) -> Idea:
-        """A course's own task may name no section, and then stands for itself."""
-        own = books.assignment.private.get(task)
+    def _idea(self, state: AssignmentState, task: str) -> Idea:
+        """Find a task's idea. A course's own task may name no section, and then stands for itself."""
+        own = state.assignment.private.get(task)
         declared = own or catalogue.declaration(task)
-        chapter = (not own and catalogue.chapter_of(task)) or books.assignment.name
+        chapter = (not own and catalogue.chapter_of(task)) or state.name
         section = (declared and declared.lecture) or task
         idea = self._ideas.setdefault((chapter, section), Idea(chapter, section))
         idea.tallies.setdefault(task, Tally())
         return idea
 
-    def _add_mistake(self, books: Books, student: str, task: str, mistake: str) -> None:
-        exercise = books.assignment.private.get(task) or catalogue.find(task)
+    def _add_mistake(self, state: AssignmentState, student: str, task: str, mistake: str) -> None:
+        exercise = state.assignment.private.get(task) or catalogue.find(task)
         hints = {known.name: known.hint for known in exercise.mistakes} if exercise else {}
-        self._idea(books, task).mistakes[f"{task}: {hints.get(mistake, mistake.replace('_', ' '))}"] += 1
+        self._idea(state, task).mistakes[f"{task}: {hints.get(mistake, mistake.replace('_', ' '))}"] += 1
         habit = self._habits.setdefault(mistake, Habit(mistake))
         habit.exercises[task] += 1
         habit.students[student] += 1
 
-    def add(self, books: Books, mark: StudentMark) -> None:
+    def add(self, state: AssignmentState, mark: StudentMark) -> None:
         has_failed_a_test = False
-        for sheet in books.assignment.worksheets:
+        for sheet in state.assignment.worksheets:
             tests = sheet.tests
             for cell, score in mark.scores.get(sheet.name, {}).items():
                 if not sheet.worth[cell]:
                     continue
-                tally = self._idea(books, _task_of(cell)).tallies[_task_of(cell)]
+                tally = self._idea(state, _task_of(cell)).tallies[_task_of(cell)]
                 if score is None:
                     tally.waiting += 1
                 else:
@@ -107,19 +107,19 @@ class Ideas:
         if not has_failed_a_test:
             return
         mistakes: dict[str, str] = {}
-        for cells in publish.graded_notebooks(books, mark).values():
+        for cells in publish.graded_notebooks(mark).values():
             for each in cells:
                 if each.cell.is_check and each.mark and each.mark.mistake:
                     mistakes.setdefault(_task_of(each.cell.grade_id), each.mark.mistake)
         for task, mistake in mistakes.items():
-            self._add_mistake(books, mark.student, task, mistake)
+            self._add_mistake(state, mark.student, task, mistake)
 
     def weakest(self) -> list[Idea]:
-        """Those on which any marks were lost, the worst first."""
+        """List the ideas on which any marks were lost, the worst first."""
         missed = [idea for idea in self._ideas.values() if idea.earned < idea.possible]
         return sorted(missed, key=lambda idea: idea.share)
 
     def habits(self) -> list[Habit]:
-        """The commonest first."""
+        """List the mistakes that recur, the commonest first."""
         recurring = [habit for habit in self._habits.values() if len(habit.exercises) > 1]
         return sorted(recurring, key=lambda habit: -len(habit.students))

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from nnkit.storage import atomic
 from nnkit.teach.pages.markdown import template
-from nnkit.teach.reports import publish, tables
+from nnkit.teach.reports import marks_csv, publish
+from nnkit.teach.reports.summary import printable
 from nnkit.teach.term import behind, table, weighing
 from nnkit.teach.term.table import Term
 
@@ -17,8 +18,8 @@ ADVICE = {
     "not-judged": "Run `nnkit grade {name}` again.",
 }
 NO_GOOD_FILE = (
-    "Take in a good file, or add a `total` or `excused` row to adjustments.csv. To count it as missing, delete "
-    "submitted/ID/{name} and run `nnkit grade {name}`."
+    "Take in a good file, or add a `total` or `excused` row to adjustments.csv. To count it as missing, run "
+    "`nnkit student ID --withdraw {name}`."
 )
 
 
@@ -27,7 +28,7 @@ def _csv(term: Term) -> str:
     for row in term.rows:
         cells = [row.entries[name].text if name in row.entries else "" for name in term.names]
         rows.append([row.person.id, row.person.name, *cells, row.text])
-    return tables.as_csv(rows)
+    return marks_csv.as_csv(rows)
 
 
 def _parts(term: Term) -> dict[str, float]:
@@ -35,7 +36,7 @@ def _parts(term: Term) -> dict[str, float]:
 
 
 def rules(term: Term) -> list[str]:
-    """How the total was made, in sentences."""
+    """Say how the total was made, in sentences."""
     parts = _parts(term)
     if not parts:
         return ["No assignment that counts has been graded yet, so there is no total."]
@@ -59,7 +60,7 @@ def rules(term: Term) -> list[str]:
 
 
 def waiting(term: Term) -> list[str]:
-    """What keeps totals back, and what to do about it."""
+    """Say what keeps totals back, and what to do about it."""
     students: dict[tuple[str, str], list[str]] = {}
     for row in term.rows:
         for name in row.waits_for:
@@ -72,7 +73,7 @@ def waiting(term: Term) -> list[str]:
 
 
 def counts(term: Term) -> list[str]:
-    """A line for each assignment, which shows at once if most of a class is taken to be missing."""
+    """Write a line for each assignment, which shows at once if most of a class is taken to be missing."""
     lines = []
     for column in term.columns:
         states = Counter(row.entries[column.name].state for row in term.rows)
@@ -84,7 +85,7 @@ def counts(term: Term) -> list[str]:
 
 
 def write(term: Term) -> Path:
-    """Returns the folder of the two files."""
+    """Write the table and the page, and return their folder."""
     folder = term.root / publish.FOLDER
     page = template("term/term.html").render(
         term=term,
@@ -114,4 +115,4 @@ def publish_term(root: Path) -> str:
     term = table.read(root)
     folder = write(term)
     where = f"In {folder}, {NAME}.csv has the marks, and {NAME}.html shows who is falling behind and what is missed."
-    return tables.printable([*summary(term), where])
+    return printable([*summary(term), where])

@@ -1,23 +1,19 @@
-"""The term as a table, read afresh from every assignment's books."""
+"""The term as a table, read afresh from every assignment's marks."""
 
 import math
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from nbgrader import api
-
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.course import adjustments, database, policy
-from nnkit.teach.course.assignment import folders, sources
-from nnkit.teach.course.config import course_directory, inside
-from nnkit.teach.grading import uniting
-from nnkit.teach.grading.books import Books, opened
+from nnkit.teach.course import policy
+from nnkit.teach.grading import autograde
+from nnkit.teach.grading.assignment_state import AssignmentState
+from nnkit.teach.grading.course_state import CourseState, open_course
 from nnkit.teach.grading.marks import mark_of
-from nnkit.teach.records.handins import FOLDER
-from nnkit.teach.records.people import People, Person
+from nnkit.teach.records.people import Person
+from nnkit.teach.reports import summary
 from nnkit.teach.term import entries, scheme, weighing
 from nnkit.teach.term.entries import LEFT_OUT, Entry
 from nnkit.teach.term.ideas import Ideas
@@ -71,35 +67,23 @@ class Term:
     warnings: list[str] = field(default_factory=list)
 
 
-def _begun(root: Path, names: list[str], policies: dict[str, policy.Policy]) -> list[str]:
-    """The assignments for which there is any work, or any mark."""
-    course = course_directory(root)
-    database.begin(course.db_url)
-    with inside(root), closing(api.Gradebook(course.db_url, course.course_id or "default_course")) as book:
-        known = {assignment.name for assignment in book.assignments if assignment.num_submissions}
-    known |= {each.assignment for each in adjustments.read(root, policies) if each.kind == "total"}
-    return [
-        name
-        for name in names
-        if name in known or any((root / FOLDER / name).glob("*/[0-9]*")) or folders(course, "submitted", "*", name)
-    ]
-
-
-def _column(books: Books, term: Term, now: datetime, auto_only: bool) -> Column:
+def _column(state: AssignmentState, term: Term, now: datetime, auto_only: bool) -> Column:
     found, doubts = {}, dict[str, str]()
-    for student in books.students():
-        mark = mark_of(books, student)
-        found[student] = entries.entry_of(books, mark, now, auto_only=auto_only)
-        term.ideas.add(books, mark)
-        if texts := [notice.text for notice in mark.notices if notice.doubtful]:
+    for student in state.students():
+        mark = mark_of(state, student)
+        found[student] = entries.entry_of(state, mark, now, auto_only=auto_only)
+        term.ideas.add(state, mark)
+        if texts := [str(notice) for notice in mark.notices if notice.kind.value.doubtful]:
             doubts[student] = texts[0]
     if doubts:
-        name, first = books.assignment.name, min(doubts)
+        name, first = state.name, min(doubts)
         others = f" {len(doubts) - 1} more have such a note in grades/{name}.csv." if len(doubts) > 1 else ""
         term.warnings.append(f"{name}: for {first}, {doubts[first]}.{others}")
-    due = books.policy.due or books.gradebook.due
-    absent = entries.nothing_handed_in(due and due + books.policy.grace, now, has_strays=bool(books.strays))
-    return Column(books.assignment.name, books.assignment.points, found, absent)
+    due = state.due
+    absent = entries.nothing_handed_in(
+        due and due + state.policy.grace, now, may_be_unmatched=entries.has_unmatched_work(state)
+    )
+    return Column(state.name, state.assignment.points, found, absent)
 
 
 def _row(person: Person, term: Term) -> Row:
@@ -120,7 +104,7 @@ def _row(person: Person, term: Term) -> Row:
 
 
 def _on_scheme(term: Term, policies: dict[str, policy.Policy], now: datetime) -> list[str]:
-    """Where the total may not be what the instructor has in mind."""
+    """Say where the total may not be what the instructor has in mind."""
     found, begun = [], [column.name for column in term.columns]
     for category in term.scheme.categories:
         weighed = [name for name in category.assignments if term.scheme.weights.get(name)]
@@ -140,7 +124,7 @@ def _on_scheme(term: Term, policies: dict[str, policy.Policy], now: datetime) ->
 
 
 def _on_missing(term: Term) -> list[str]:
-    """One early file begins an assignment, and the rest of the class would then have 0 for it."""
+    """Warn if most of the class has 0 for an assignment, as happens when one early file begins it."""
     found = []
     for name in (column.name for column in term.columns if term.scheme.counts(column.name)):
         missing = sum(row.entries[name].state == "missing" for row in term.rows)
@@ -152,26 +136,38 @@ def _on_missing(term: Term) -> list[str]:
     return found
 
 
-def read(root: Path, *, auto_only: bool = False, enrol: Callable[[Books], None] | None = None) -> Term:
-    """`enrol` may tell the books of more people, before their marks are read."""
-    root, now = root.resolve(), datetime.now(UTC)
-    names = list(sources(course_directory(root)))
-    term, policies = Term(root, names, scheme.read(root, names)), policy.read(root, names)
-    begun = _begun(root, names, policies)
-    if not begun:
-        raise UserError("Nothing has been graded in this course yet. Run `nnkit grade` first.")
-    if all(policies[name].due for name in begun):
-        begun.sort(key=lambda name: policies[name].due or now)
-    for name in begun:
-        with opened(root, name) as books:
+def _refuse_unknown_assignments(course: CourseState) -> None:
+    """Refuse marks that another grader gave, and nnkit has not recorded, for an assignment that has no source."""
+    for name in sorted(course.gradebook.graded_assignments() - course.sources.keys()):
+        notebooks = [
+            each for rows in course.gradebook.submissions(name, by_hand=True) for each in rows.notebooks.values()
+        ]
+        if not all(notebook.written.work for notebook in notebooks):
+            raise UserError(
+                f"The gradebook has marks for {name}, but the course has no source of that name. Put it back or, to "
+                f"drop its marks for good, run `nbgrader db assignment remove {name} --force`."
+            )
+
+
+def read(root: Path, *, auto_only: bool = False, enrol: Callable[[AssignmentState], None] | None = None) -> Term:
+    """Read the term. `enrol` may tell each assignment of more people, before its marks are read."""
+    now = datetime.now(UTC)
+    with open_course(root) as course:
+        _refuse_unknown_assignments(course)
+        names, begun, policies = list(course.sources), course.begun(), course.policies
+        term = Term(course.root, names, scheme.read(course.root, names))
+        if not begun:
+            raise UserError("Nothing has been graded in this course yet. Run `nnkit grade` first.")
+        if all(policies[name].due for name in begun):
+            begun.sort(key=lambda name: policies[name].due or now)
+        for state in [AssignmentState(course, name) for name in begun]:
             if enrol:
-                enrol(books)
-            books.settle_people()
-            uniting.unite(books)
-            term.columns.append(_column(books, term, now, auto_only))
-            term.warnings += [f"{name}: {warning}" for warning in books.warnings()]
-    people = People(root / FOLDER / "people.json")
-    students = sorted({student for column in term.columns for student in column.entries})
-    term.rows = [_row(people.by_id[student], term) for student in students]
+                enrol(state)
+            state.refresh()
+            autograde.rebuild(state)
+            term.columns.append(_column(state, term, now, auto_only))
+            term.warnings += [f"{state.name}: {warning}" for warning in summary.warnings(state)]
+    students = sorted({course.people.register(student).id for column in term.columns for student in column.entries})
+    term.rows = [_row(course.people.by_id[student], term) for student in students]
     term.warnings += _on_scheme(term, policies, now) + _on_missing(term)
     return term

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from nnkit.teach.pages.markdown import template
-from nnkit.teach.records.handins import digest_of
+from nnkit.teach.records.hand_ins import digest_of
 from nnkit.teach.viva.choose_questions import QUESTIONS, printed
 from nnkit.teach.viva.questions import SheetSection, VivaQuestion, VivaSheet
 

@@ -13,14 +13,13 @@ from nnkit.runtime.running.errors import NotJudged, Unconfined
 from nnkit.runtime.running.task import seed_for
 from nnkit.storage import atomic
 from nnkit.teach import files
-from nnkit.teach.course import materials
-from nnkit.teach.grading import choosing, submissions
-from nnkit.teach.grading.books import Books, opened
-from nnkit.teach.grading.classroom import time_limit
+from nnkit.teach.grading import choosing
+from nnkit.teach.grading.assignment_state import AssignmentState, open_assignment
+from nnkit.teach.grading.autograde import blank_task
 from nnkit.teach.grading.submissions import Submission
 from nnkit.teach.grading.workers import Workers
 from nnkit.teach.reports.publish import FOLDER
-from nnkit.teach.reports.tables import printable
+from nnkit.teach.reports.summary import printable
 from nnkit.teach.tables.spelling import suggestion
 from nnkit.teach.viva import build_sheet, pages
 from nnkit.teach.viva.build_sheet import NotebookJob, SheetJob, Topic
@@ -30,22 +29,18 @@ from nnkit.teach.viva.topics import topics
 MOST_LISTED = 10  # of the students without a sheet, in the terminal
 
 
-def _work_of(books: Books, student: str) -> dict[str, Submission] | str:
+def _work_of(state: AssignmentState, student: str) -> dict[str, Submission] | str:
     """The notebooks that count, by the worksheet's name, or why there are none. They need not have been graded."""
-    if any(each.kind == "excused" for each in books.adjustments.get(student, [])) and not books.hand_ins(student):
+    if any(each.kind == "excused" for each in state.adjustments.get(student, [])) and not state.hand_ins(student):
         return "excused"
-    for member in [student, *books.groups.get(student, [])]:
-        folder = books.assignment.folder("submitted", member)
-        if folder.is_dir() and books.has_changed_in_submitted(member):
-            found = submissions.find(folder, books.assignment)
-            return found.submissions or "; ".join(fault.reason for fault in found.faults)
-    chosen = choosing.choose(books.hand_ins(student), books.assignment, books.store, books.policy.zone, "")
-    return chosen.submissions or "; ".join(notice.text for notice in chosen.choice.notices)
+    chosen = choosing.choose(state.hand_ins(student), state.assignment, state.store, state.policy.zone)
+    found = {name: version.submission for name, version in chosen.versions.items()}
+    return found or "; ".join(map(str, chosen.choice.notices))
 
 
-def _topics(books: Books, wanted: tuple[str, ...], seed: int) -> dict[str, list[Topic]]:
+def _topics(state: AssignmentState, wanted: tuple[str, ...], seed: int) -> dict[str, list[Topic]]:
     """By the worksheet's name."""
-    assignment, found = books.assignment, {}
+    assignment, found = state.assignment, {}
     for each in assignment.worksheets:
         solutions = [cell_from(cell) for cell in each.source["cells"]]
         found[each.name] = topics(each.cells, solutions, assignment.private, seed)
@@ -59,20 +54,17 @@ def _topics(books: Books, wanted: tuple[str, ...], seed: int) -> dict[str, list[
 
 
 def _sheet_jobs(
-    books: Books, candidates: list[Examinee], exercises: tuple[str, ...], version: int
+    state: AssignmentState, candidates: list[Examinee], exercises: tuple[str, ...], version: int
 ) -> Iterator[tuple[Examinee, SheetJob]]:
     """Make each student's job. The course's secret goes into its seed, so nobody can make their sheet beforehand."""
-    assignment, salt = books.assignment, f"viva {books.gradebook.assignment_id} {version}"
-    asked = _topics(books, exercises, seed_for(salt, ""))
-    needed = {name: assignment.files[name] for name in materials.for_grading(assignment)}
+    assignment, salt = state.assignment, f"viva {state.seed} {version}"
+    asked = _topics(state, exercises, seed_for(salt, ""))
     blanks = {
-        each.name: replace(
-            assignment.blank_task(each, time_limit(books, None), ""), files=needed, secret={}, private={}
-        )
+        each.name: replace(blank_task(state, each, []), secret={}, private={}, salt="")
         for each in assignment.worksheets
     }
     for candidate in tqdm(candidates, unit="student", desc=assignment.name, disable=None):
-        work = _work_of(books, candidate.student)
+        work = _work_of(state, candidate.student)
         if isinstance(work, str):
             candidate.reason = work
             continue
@@ -93,14 +85,14 @@ def viva(
     root: Path, chapter: str, workers: Workers, students: tuple[str, ...], exercises: tuple[str, ...], version: int
 ) -> str:
     """Write the sheets and the key. Returns a summary."""
-    with opened(root, chapter) as books:
-        books.settle_people()
-        name, named = books.assignment.name, sorted({books.people.known(each).id for each in students})
-        candidates = [Examinee(each, books.people.by_id[each].name) for each in named or books.students()]
-        if not candidates or not books.folders_in_use():
+    with open_assignment(root, chapter) as state:
+        state.refresh()
+        name, named = state.name, sorted({state.people.known(each).id for each in students})
+        candidates = [Examinee(each, state.people.by_id[each].name) for each in named or state.students()]
+        if not candidates or not state.store.students():
             raise UserError(f"Nobody has handed in {name} yet. Take the work in with `nnkit grade {name} DOWNLOAD`.")
         off: set[str] = set()
-        for candidate, made in workers.outcomes(build_sheet.make, _sheet_jobs(books, candidates, exercises, version)):
+        for candidate, made in workers.outcomes(build_sheet.make, _sheet_jobs(state, candidates, exercises, version)):
             if isinstance(made, Unconfined):
                 raise UserError(f"No code was run, since {made}. `nnkit grade {name} --unconfined` allows that.")
             if isinstance(made, NotJudged):
@@ -108,7 +100,7 @@ def viva(
             else:
                 candidate.take(made)
                 off.update(made.off)
-        folder, stem = books.assignment.root / FOLDER, _stem(name, named, exercises, version)
+        folder, stem = state.root / FOLDER, _stem(name, named, exercises, version)
         sheets, key = folder / f"{stem}.html", folder / f"{stem}-key.html"
         atomic.write(sheets, pages.sheets(name, candidates))
         atomic.write(key, pages.key(name, candidates))

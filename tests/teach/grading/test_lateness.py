@@ -68,8 +68,20 @@ def test_canvas_takes_its_late_back(term):
 def test_a_single_file_without_a_time_is_held_where_time_matters(term):
     term.write("course.toml", POLICY.format("zero", "0"))
     assert "--at TIME" in term.hand_in("ana")["ana"]["notes"]
-    assert "counts as on time" in term.grade(term.write("in/bo.ipynb", term.work()).parent)["bo"]["notes"]
-    assert term.export() == {"bo": 6}
+    assert term.export() == {}
+
+
+@pytest.mark.parametrize(
+    ("options", "score"), [({"at": "2026-03-02 12:00"}, 6), ({"at": "2026-03-04"}, 0), ({"accept": ("all",)}, 6)]
+)
+def test_a_download_without_times_is_held_back_once(term, options, score):
+    term.write("course.toml", POLICY.format("zero", "0"))
+    download = term.download({f"{name}.ipynb": term.work() for name in ("ana", "bo", "cy", "di")})
+    term.grade(download)
+    assert term.said.count("d.zip gives no time") == 1 and term.export() == {}
+    term.grade(download, **options)
+    term.grade(download, at=options.get("at") and "2027-01-01")  # which is not the time of work that has one
+    assert term.export() == {"ana": score, "bo": score, "cy": score} and term.runs == 4
 
 
 def test_a_late_resubmission_says_that_the_first_was_on_time(term):

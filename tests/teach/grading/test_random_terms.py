@@ -1,13 +1,13 @@
 """Random terms, played against a model that keeps everything in dictionaries. Every report must agree with it."""
 
 import math
+import os
 import re
 import shutil
 import statistics
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -21,8 +21,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.grading.gradebook import Gradebook
-from tests.terms import CHAPTER, RIGHT, WRONG
+from nnkit.teach.term.report import publish_term
+from tests.terms import CHAPTER, DERIVED, RIGHT, WRONG, Term
 
 LOGINS = {"1": "ana", "2": "bo", "3": "cy"}
 START = datetime(2026, 3, 2, 12)
@@ -58,7 +60,13 @@ class Model:
         return max((work for work in self.works[student] if work.readable), key=lambda work: work.time, default=None)
 
     def hand_mark(self, student):
-        return self.by_hand.get((student, self.current(student).text))
+        """Two copies' different scores give none."""
+        scores = {score for score, _ in self.given(student)}
+        return scores.pop() if len(scores) == 1 else None
+
+    def given(self, student):
+        """The scores by hand that count, each with what the question was then worth."""
+        return self.by_hand.get((student, self.current(student).text), [])
 
     def automatic(self, student):
         return 2 + (self.test_points if self.current(student).right else 0)
@@ -72,7 +80,10 @@ class Model:
     def is_held(self, student):
         is_hidden = any(work.time > self.current(student).time for work in self.works[student])
         has_lost = not self.current(student).text and any(work.readable and work.text for work in self.works[student])
-        return is_hidden or has_lost or (self.hand_mark(student) or 0) > self.why_points
+        is_disputed = len(self.given(student)) > 1
+        return (
+            is_hidden or has_lost or is_disputed or any(out_of != self.why_points for _, out_of in self.given(student))
+        )
 
     def totals(self):
         return {student: self.total(student) for student in LOGINS if self.current(student)}
@@ -86,6 +97,7 @@ class Terms(RuleBasedStateMachine):
     def __init__(self, term):
         super().__init__()
         self.term, self.model, self.count, self.old_downloads = term, Model(), 0, []
+        self.numbers = []  # all of the first student's hand-ins, withdrawn ones too
 
     def write_policy(self):
         model = self.model
@@ -102,6 +114,7 @@ class Terms(RuleBasedStateMachine):
         code = f"{RIGHT if new.right else WRONG}"
         content = (self.term.work(code, new.text) if new.readable else "{") + " " * self.count
         self.model.works[student].append(new)
+        self.numbers += [new] if student == "1" else []
         if by_mail:
             path = self.term.write(f"mail/{self.count}.ipynb", content)
             return lambda: self.term.grade(path, LOGINS[student], at=str(new.time))
@@ -148,7 +161,7 @@ class Terms(RuleBasedStateMachine):
             return counted
 
         with pytest.MonkeyPatch.context() as patch, suppress(Killed):
-            for owner, name in [(Path, "replace"), (shutil, "move"), (shutil, "copyfile"), (Gradebook, "store_facts")]:
+            for owner, name in [(os, "replace"), (shutil, "copyfile"), (Gradebook, "set_written")]:
                 patch.setattr(owner, name, mortal(getattr(owner, name)))
             take_in()
         assert self.export().items() <= before.items() | self.model.upload().items()
@@ -162,9 +175,59 @@ class Terms(RuleBasedStateMachine):
     @rule(student=students, share=st.sampled_from([0.5, 1]), by_export=st.booleans())
     def mark(self, student, share, by_export):
         student = student if self.model.current(student) else "1"
-        self.model.by_hand[student, self.model.current(student).text] = share * self.model.why_points
-        self.term.mark(student, share * self.model.why_points)
+        score = share * self.model.why_points
+        if score != self.model.hand_mark(student):  # formgrader shows no change otherwise
+            self.model.by_hand[student, self.model.current(student).text] = [(score, self.model.why_points)]
+        self.term.mark(student, score)
         self.refresh(by_export)
+
+    @rule(names=st.sets(st.sampled_from(DERIVED), min_size=1), by_export=st.booleans())
+    def delete(self, names, by_export):
+        self.term.delete(*names)
+        self.export() if by_export else self.term.grade()
+
+    @rule(rename_back=st.booleans())
+    def rename(self, rename_back):
+        """Renaming the source is refused. The whole course can be renamed."""
+        source, root = self.term.root / "source" / CHAPTER, self.term.root
+        source.rename(source.with_name("02-other"))
+        with pytest.raises(UserError, match="no such assignment"):
+            publish_term(root)
+        source.with_name("02-other").rename(source)
+        if not rename_back:
+            self.term.root, self.old_downloads = root.rename(f"{root}-moved"), []
+        self.refresh(by_export=False)
+
+    @rule(
+        student=students,
+        day=days,
+        work=works,
+        shares=st.tuples(*[st.sampled_from([0.25, 0.75])] * 2),
+        whole=st.booleans(),
+    )
+    def work_in_two_copies_and_merge(self, student, day, work, shares, whole):
+        """Both mark one answer, and the other takes in a file. Then its records, or all its files, join ours."""
+        model, own = self.model, self.term
+        other = Term(shutil.copytree(own.root, own.root.with_name(f"{own.root.name}-{self.count}-other")))
+        scores = [share * model.why_points for share in shares]
+        changed = {(score, model.why_points) for score in scores if score != model.hand_mark("1")}
+        if changed:
+            model.by_hand["1", model.current("1").text] = list(changed)
+        own.mark("1", scores[0]), other.mark("1", scores[1])
+        own.grade()
+        self.term = other
+        self.arrive(student, day, work, by_mail=True)()
+        self.term, folder = own, "" if whole else "records"
+        shutil.copytree(other.root / folder, own.root / folder, dirs_exist_ok=True)
+        own.grade()
+
+    @precondition(lambda self: len(self.model.works["1"]) > 1)
+    @rule(data=st.data())
+    def withdraw_one(self, data):
+        works = self.model.works["1"]
+        work = data.draw(st.sampled_from(works[1:]))
+        works.remove(work)
+        self.term.withdraw("1", self.numbers.index(work) + 1)
 
     @rule(test_points=st.sampled_from([1, 4]), why_points=st.sampled_from([1, 4, 6]))
     def edit_points(self, test_points, why_points):
@@ -207,5 +270,7 @@ class Terms(RuleBasedStateMachine):
                 assert book.find_submission(CHAPTER, student).code_score == self.model.automatic(student)
 
 
-def test_every_report_agrees_with_the_model_after_every_step(new_term):
-    run_state_machine_as_test(lambda: Terms(new_term()), settings=settings(max_examples=6, stateful_step_count=14))
+def test_every_report_agrees_with_the_model_after_every_step(term, new_term):
+    """NNKIT_TERMS sets how many terms are played. `term` makes a command that rebuilds grade in this process."""
+    terms = int(os.environ.get("NNKIT_TERMS", 6))
+    run_state_machine_as_test(lambda: Terms(new_term()), settings=settings(max_examples=terms, stateful_step_count=14))

@@ -1,11 +1,9 @@
 """An instructor's slips are refused or explained, and leave nothing behind."""
 
-import shutil
-
 import pytest
 
 from nnkit.runtime.notebooks.errors import UserError
-from tests.terms import CHAPTER, cell
+from tests.terms import cell
 
 ROSTER = "ID,Name\n4105,Zoë Eck\n7,Bo Okoro\n"
 
@@ -25,7 +23,7 @@ def test_a_mistyped_student_is_refused(term, roster_first):
 def test_a_new_student_whose_work_is_withdrawn_leaves_the_reports(term):
     term.grade(roster=term.write("r.csv", ROSTER))
     assert term.grade(term.write("mail.ipynb", term.work()), "4150", is_new=True)["4150"]["score"] == "6"
-    shutil.rmtree(term.root / "submitted/4150" / CHAPTER)
+    term.withdraw("4150")
     assert list(term.grade()) == ["4105", "7"] and "no mark" in term.page("4150")
 
 
@@ -40,7 +38,7 @@ def test_a_mistyped_member_of_a_group_is_refused(term):
 @pytest.mark.parametrize("whom", ["all", "ana"])
 def test_a_doubt_that_was_never_shown_is_not_accepted_in_silence(term, whom):
     term.hand_in("ana")
-    term.set_source(cell("third", "def third(x): ...", solution=True), cell("t", "assert 0", grade=True, points=1))
+    term.set_source(cell("third", "third = 1", solution=True), cell("t", "assert third", grade=True, points=1))
     term.grade(accept=(whom,))
     assert "Not accepted: ana." in term.said
     assert term.export(points=11) == {} and "nothing to upload" in term.said and "Upload " not in term.said

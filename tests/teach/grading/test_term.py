@@ -7,7 +7,7 @@ import pytest
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.running.errors import NotJudged
-from nnkit.teach.grading.books import opened
+from nnkit.teach.grading.assignment_state import open_assignment
 from tests.terms import CHAPTER, RIGHT, WRONG, cell, notebook, worksheet, zipped
 
 
@@ -60,8 +60,8 @@ def test_a_file_that_does_not_say_whose_it_is(term):
     assert list(term.grade(path)) == ["homework"] and "a new student" in term.said
     assert list(term.grade(path, "ana")) == ["ana"] and not (term.root / f"submitted/homework/{CHAPTER}").exists()
     shutil.copytree(term.root / "source" / CHAPTER, term.root / "source/03-next")
-    with opened(term.root, "03") as books:
-        assert books.students() == ["ana"]
+    with open_assignment(term.root, "03") as state:
+        assert state.students() == ["ana"]
 
 
 @pytest.mark.parametrize("name", ["neuron-Copy1", "neuron (1)", "neuron - Copy", "neuron copy 2", "neuron_old"])
@@ -127,15 +127,17 @@ def test_an_unreadable_resubmission_is_held_until_it_is_accepted(term):
     assert term.export() == {"ana": 2} and term.rows["ana"]["notes"] == ""
 
 
-def test_lowered_points_cap_a_mark_and_ask_for_it_again(term):
+def test_new_points_hold_back_the_marks_that_were_given_out_of_the_old(term):
     term.grade(canvas(term, ana=term.work(), bo=term.work()))
     term.mark("1", 4)
     term.mark("2", 1)
     term.set_source(why_points=2)
-    assert term.export(points=8) == {"bo": 7} and term.scores() == {"1": "8", "2": "7"}
+    assert term.export(points=8) == {} and term.scores() == {"1": "8", "2": "7"}
     assert "is now worth 2" in term.rows["1"]["notes"] and "out of 4" in term.rows["2"]["notes"]
     term.mark("1", 2)
-    assert term.export(points=8) == {"ana": 8, "bo": 7} and term.runs == 2
+    assert term.export(points=8) == {"ana": 8} and term.runs == 2
+    term.grade(accept=("bo",))
+    assert term.export(points=8) == {"ana": 8, "bo": 7}
 
 
 def test_a_worksheet_from_before_an_exercise_was_added(term):
@@ -144,7 +146,7 @@ def test_a_worksheet_from_before_an_exercise_was_added(term):
         cell("third_check", "assert third(3)", grade=True, points=1),
     ]
     term.hand_in("ana")
-    term.set_source(*new)
+    term.set_source(new[0] | {"source": "def third(x): return x / 3"}, new[1])
     assert term.export() == {} and term.scores() == {"ana": "not-graded"}
     term.hand_in("bo", term.work(added=new))
     assert "no cell for third" in term.rows["ana"]["notes"] and "no cell for third" in term.page("ana")
@@ -190,14 +192,16 @@ def test_namesakes_are_taken_in_one_by_one(term):
     assert term.scores() == {"li1": "6", "li2": "2"}
 
 
-def test_the_instructor_mends_or_withdraws_work_in_submitted(term):
+def test_the_instructor_mends_work_in_submitted_and_withdraws_it(term):
     download = canvas(term, ana="{")
     assert term.grade(download)["1"]["status"] == "unreadable"
     path = term.write(f"submitted/1/{CHAPTER}/neuron.ipynb", term.work())
-    assert term.export() == {} and "submitted/ has changed" in term.said
+    assert term.export() == {} and "has not been graded yet" in term.said
     assert term.grade(download)["1"]["score"] == "6" and term.export() == {"ana": 6}
     shutil.rmtree(path.parent)
-    assert "withdrawn" in term.grade()["1"]["notes"] and term.export() == {}
+    assert term.grade()["1"]["score"] == "6" and path.read_text() == term.work() and "--withdraw" in term.said
+    term.withdraw("1")
+    assert "withdrawn" in term.grade(download)["1"]["notes"] and term.export() == {} and not path.exists()
     assert "no mark" in term.page("1") and len(list(term.root.glob("handed-in/*/1/*/neuron.ipynb"))) == 2
 
 
@@ -253,7 +257,7 @@ def test_an_export_that_fails_leaves_the_last_upload_whole(term, monkeypatch):
     before, write = upload.read_bytes(), type(upload).write_bytes
 
     def half(path, content):
-        if "upload" in path.name:
+        if path.parent == upload.parent and content.startswith(b"Student"):
             write(path, content[:10])
             raise OSError("No space left on device")
         return write(path, content)
@@ -272,7 +276,7 @@ def test_each_notebook_of_an_assignment_may_come_on_its_own(term):
             cell("t", "assert cube(2) == 8", grade=True, points=5),
         ]
 
-    term.write(f"source/{CHAPTER}/more.ipynb", notebook(second("...")))
+    term.write(f"source/{CHAPTER}/more.ipynb", notebook(second("return x**3")))
     assert "more.ipynb was not handed in" in term.hand_in("ana")["ana"]["notes"]
     assert term.export(points=15) == {"ana": 6}
     term.hand_in("ana", notebook(second("return x**3")))
@@ -288,8 +292,9 @@ def test_an_answer_in_a_cell_below_the_empty_one_waits_for_a_marker(term):
 
 def test_a_damaged_record_is_named(term):
     term.hand_in("ana")
-    record = term.root / f"handed-in/{CHAPTER}/ana/record.json"
-    assert json.loads(record.read_text())["hand_ins"][0]["origin"].endswith("attached.ipynb")
-    record.write_text("{")
-    with pytest.raises(UserError, match=r"record\.json is damaged"):
-        term.grade()
+    (record,) = term.root.glob(f"records/assignments/{CHAPTER}/HandIn-*.json")
+    fields = json.loads(record.read_text())
+    for content, said in [("{", "is damaged"), (fields | {"time": 3}, "is damaged"), (fields | {"format": 4}, "newer")]:
+        record.write_text(content if content == "{" else json.dumps(content))
+        with pytest.raises(UserError, match=f"{record.name} .*{said}"):
+            term.grade()

@@ -4,8 +4,8 @@ import json
 import re
 import secrets
 
-from nnkit.teach.marking.handing_out import make_pages
-from nnkit.teach.marking.taking_in import take_marks
+from nnkit.teach.marking.import_marks import import_marks
+from nnkit.teach.marking.make_pages import make_pages
 from tests.terms import CHAPTER
 
 ANSWERS = {"ana": "It doubles.", "bo": "No idea.", "cy": "It doubles."}
@@ -27,7 +27,7 @@ def path_of(term, name="marker-1"):
 
 
 def take(term, *paths):
-    term.said = take_marks(term.root, "02", list(paths))
+    term.said = import_marks(term.root, "02", list(paths))
     return term.said
 
 
@@ -62,10 +62,15 @@ class Marker:
     def reprice(self, text, points):
         return self._write(self.item(text)["on"], self.item(text)["value"] | {"points": points})
 
-    def give(self, words, typed=None, comment="", items=(), ask=False):
+    def give(self, words, typed=None, comment="", items=(), ask=""):
         card = next(card for card in self.cards if words in card["words"])
-        verdict = {"items": [self.item(text)["on"] for text in items], "typed": typed, "comment": comment, "ask": ask}
-        return self._write(card["id"], verdict | {"out_of": card["points"], "over": card["formgrader"]})
+        verdict = {
+            "items": [self.item(text)["on"] for text in items],
+            "typed": typed,
+            "comment": comment,
+            "ask": bool(ask),
+        }
+        return self._write(card["id"], verdict | {"out_of": card["points"], "note": ask})
 
     def save(self):
         return self.term.write(f"{secrets.token_hex(4)}.json", json.dumps(self.data["file"] | {"edits": self.edits}))

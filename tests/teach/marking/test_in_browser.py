@@ -64,7 +64,7 @@ def test_a_markers_day(term, page, tmp_path):
     first = saved(tab, tmp_path / "first.json")
     take(term, first)
     assert by_hand(term) == {"ana": 1.5, "bo": 1.5, "cy": 4}
-    assert "-0.5: &lt;i&gt;Untidy\nHalf typ" in term.page("bo")
+    assert "<td>-0.5</td><td>&lt;i&gt;Untidy</td>" in term.page("bo") and "Half typ" in term.page("bo")
 
     other_computer.add_init_script(REFUSE)
     tab = opened(other_computer, path_of(term))
@@ -108,6 +108,30 @@ def test_a_decision_that_is_taken_back_leaves_the_disagreement(term, page, tmp_p
     tab.get_by_role("button", name="Give 3").click()
     take(term, saved(tab, tmp_path / "settled.json"))
     assert term.export()["bo"] == 9
+
+
+def test_a_note_for_the_instructor_is_private_and_a_settled_mark_is_locked(term, page, tmp_path):
+    pages(graded(term, {"ana": "Alpha", "bo": "Beta"}))
+    computer = page.context.browser.new_context()
+    tab = opened(computer, path_of(term))
+    go_to(tab, "Alpha")
+    press(tab, "2 ?")
+    tab.keyboard.type("suspect cheating here\n")
+    go_to(tab, "Beta")
+    press(tab, "s")
+    take(term, saved(tab, tmp_path / "marks.json"))
+    instructor = opened(computer, path_of(term, "settle"))
+    expect(instructor.locator("#doubts")).to_contain_text("suspect cheating here")
+    instructor.get_by_role("button", name="Give 2").click()
+    take(term, saved(instructor, tmp_path / "settled.json"))
+    assert by_hand(term) == {"ana": 2, "bo": 2} and "suspect" not in term.page("ana") + term.page("bo")
+
+    pages(term)
+    tab.reload()
+    go_to(tab, "Alpha")
+    press(tab, "f")
+    expect(tab.locator("#message")).to_contain_text("Only the instructor")
+    expect(tab.locator("#score")).to_have_value("2")
 
 
 def test_the_page_and_the_gradebook_agree_after_a_change_of_points(term, page, tmp_path):

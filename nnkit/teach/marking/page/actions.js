@@ -15,6 +15,7 @@ function put(card, id, value) {
 
 // `changes` has pairs of an id and its new value.
 function change(changes, { isTyping = false } = {}) {
+  if (current.settled !== null && changes.some(([id]) => id === current.id)) return draw(), say("Only the instructor can change this mark.");
   const valueOf = (id, value) => (id === current.id ? standing(current).verdict : itemOf(id) ?? { ...value, removed: true });
   const step = { card: current, values: changes.map(([id, value]) => [id, valueOf(id, value)]) };
   if (!isTyping || typing !== undoable.at(-1)) undoable.push(step);
@@ -38,7 +39,7 @@ function retrace(from, to) {
 function verdictWith(fields) {
   if (lastMarked !== current) [markedBefore, lastMarked] = [lastMarked, current];
   const { verdict } = standing(current);
-  return { ...verdict, ...fields, out_of: current.question.points, over: unique([...verdict.over, ...current.formgrader]) };
+  return { ...verdict, ...fields, out_of: current.question.points };
 }
 
 const mark = (fields, options) => change([[current.id, verdictWith(fields)]], options);
@@ -82,6 +83,11 @@ function typeScore() {
     draw();
   }
   return isFine;
+}
+
+function ask() {
+  mark({ ask: !standing(current).verdict.ask });
+  if (standing(current).verdict.ask) $("private").focus();
 }
 
 function useComment(comment) {

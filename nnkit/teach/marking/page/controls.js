@@ -14,7 +14,7 @@ const BUTTONS = {
   undo: () => retrace(undoable, redoable),
   redo: () => retrace(redoable, undoable),
   clear: () => mark(blank(current.question)),
-  ask: () => mark({ ask: !standing(current).verdict.ask }),
+  ask,
   turn: turn(1),
   load: () => $("chooser").click(),
   remove: removeItem,
@@ -41,7 +41,7 @@ function leaveScore() {
 function actionInBox(box, key, event) {
   if (key === "escape") return box.form === $("editor") ? closeEditor : () => box.blur();
   if (box === $("score") && key === "enter") return leaveScore;
-  if (box === $("comment") && key === "enter" && !event.shiftKey) return () => box.blur();
+  if (box.matches("textarea") && key === "enter" && !event.shiftKey) return () => box.blur();
   if (box === $("comment") && key === "tab" && !event.shiftKey && $("earlier").firstChild) {
     return () => $("earlier").firstChild.click();
   }
@@ -97,6 +97,8 @@ function listenToBoxes() {
     if (offers.length) return say("Choose the mark first."), drawMark();
     change([[current.id, { ...verdict, comment }]], { isTyping: true });
   };
+  $("private").oninput = () => change([[current.id, { ...standing(current).verdict, note: $("private").value }]], { isTyping: true });
+  $("private").onblur = () => (typing = null);
   $("comment").onfocus = drawComments;
   $("comment").onblur = () => {
     typing = null;

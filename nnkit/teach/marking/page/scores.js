@@ -1,11 +1,11 @@
-// What the edits add up to. edits.py works out the same scores when the file is imported.
+// What the edits add up to. records/edits.py works out the same scores when the file is imported.
 
 const rounded = (number) => Math.round(number * 1e4) / 1e4;
 const unique = (values) => [...new Set(values)];
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const itemOf = (id) => versions(id).at(-1)?.value;
 const pointsOf = (id) => unique(versions(id).map((edit) => edit.value.points));
-const blank = (question) => ({ items: [], typed: null, comment: "", out_of: question.points, over: [], ask: false });
+const blank = (question) => ({ items: [], typed: null, comment: "", out_of: question.points, ask: false, note: "" });
 
 // None if there is no mark, and two if it rests on an item whose points are in dispute.
 function scoresOf(verdict, question) {
@@ -30,19 +30,19 @@ function isOutdated(verdict, question) {
 const isOffer = (verdict) => verdict.typed !== null || verdict.items.length > 0 || verdict.ask;
 
 // How a card stands. If its `offers` differ, none of them is shown as its verdict: somebody must choose.
-function standing(card, all = versions(card.id)) {
+function standing(card, known = versions(card.id)) {
+  const all = known.filter((edit) => !card.spent.some((spent) => clockText(spent) === clockText(edit)));
   const offers = all.filter((edit) => isOffer(edit.value));
   const differ = unique(offers.map((edit) => scoresOf(edit.value, card.question).join())).length > 1;
   const isAsked = offers.some((edit) => edit.value.ask);
-  const unanswered = card.formgrader.filter((score) => !offers.some((edit) => edit.value.over.includes(score)));
+  const unanswered = offers.some((edit) => edit.by === DATA.file.marker) ? [] : card.elsewhere;
   const isOpen = differ || (DATA.settling && (isAsked || unanswered.length > 0));
   const draft = all.findLast((edit) => !isOffer(edit.value));
   const verdict = (isOpen ? draft : (offers.at(-1) ?? draft))?.value ?? blank(card.question);
-  const scores = scoresOf(verdict, card.question);
-  const isStale = isOutdated(verdict, card.question);
-  const isSettled = !isOpen && !DATA.settling && offers.at(-1)?.by === "the instructor";
+  const scores = card.settled === null ? scoresOf(verdict, card.question) : [card.settled];
+  const isStale = card.settled === null && isOutdated(verdict, card.question);
   const isDone = verdict.ask || (scores.length === 1 && !isStale);
-  return { verdict, scores, offers: isOpen ? offers : [], unanswered, isStale, isSettled, isDone };
+  return { verdict, scores, offers: isOpen ? offers : [], unanswered, isStale, isDone };
 }
 
 const usersOf = (id, question) => question.cards.filter((card) => standing(card).verdict.items.includes(id));

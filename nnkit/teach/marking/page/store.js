@@ -1,4 +1,4 @@
-// The marker's edits, which are kept in the browser as they are made. edits.py says when one replaces another.
+// The marker's edits, which are kept in the browser as they are made. records/edits.py says when one replaces another.
 "use strict";
 
 const $ = (id) => document.getElementById(id);
@@ -22,11 +22,13 @@ function isEdit(edit) {
   if (typeof edit?.on !== "string" || !(edit.clock instanceof Object) || !(value instanceof Object)) return false;
   if (isItem(edit)) return typeof value.text === "string" && Number.isFinite(value.points);
   const hasScore = Number.isFinite(value.out_of) && (value.typed === null || Number.isFinite(value.typed));
-  return hasScore && Array.isArray(value.items) && Array.isArray(value.over) && typeof value.comment === "string";
+  return hasScore && Array.isArray(value.items) && typeof value.comment === "string";
 }
 
 // Returns whether the edit is news.
 function merge(edit) {
+  // A page with one box for both asked for the note in the comment. `edit_from` in records/edits.py does the same.
+  if (edit.value.ask && !("note" in edit.value)) Object.assign(edit.value, { note: edit.value.comment, comment: "" });
   if (versions(edit.on).some((other) => hasSeen(other, edit))) return false;
   const kept = versions(edit.on).filter((other) => !hasSeen(edit, other));
   edits.set(edit.on, [...kept, edit].sort((a, b) => a.at - b.at));

@@ -94,7 +94,7 @@ function itemRow(id, place, verdict) {
   return make("div", { className: "item" }, tick, make("button", { className: "edit", onclick: () => openEditor(id) }, "Edit"));
 }
 
-function doubts({ verdict, scores, offers, unanswered, isStale, isSettled }) {
+function doubts({ verdict, scores, offers, unanswered, isStale }) {
   const { points } = current.question;
   const found = [];
   const add = (text, label, onclick) => {
@@ -103,18 +103,18 @@ function doubts({ verdict, scores, offers, unanswered, isStale, isSettled }) {
   for (const { by, value } of offers) {
     const given = scoresOf(value, current.question).join(" or ");
     const said = [value.ask && "asks you to look", given && `gave ${given}`].filter(Boolean).join(", and ");
-    const reasons = [...value.items.map((id) => itemOf(id)?.text), value.comment].filter(Boolean);
-    add([`${by} ${said}`, ...reasons].join("\n· "), given && `Give ${given}`, () => mark({ ...value, ask: false }));
+    const reasons = [...value.items.map((id) => itemOf(id)?.text), value.comment, value.note && `To you alone: ${value.note}`].filter(Boolean);
+    add([`${by} ${said}`, ...reasons].join("\n· "), given && `Give ${given}`, () => mark({ ...value, ask: false, note: "" }));
   }
   for (const score of unanswered) {
-    add(`In formgrader it was given ${score}.`, score <= points && `Give ${score}`, () => mark({ typed: score }));
+    add(`In formgrader, or in another copy of the course, it was given ${score}.`, score <= points && `Give ${score}`, () => mark({ typed: score }));
   }
   if (isStale) {
     add(`This was marked out of ${verdict.out_of}, and is now out of ${points}.`, "The mark is right", () => mark({}));
   }
   if (scores.length > 1) add("Markers gave one of its items different points. Edit the item to settle them.");
-  if (isSettled) add("The instructor has settled this mark. A change here would replace theirs.");
-  if (verdict.ask) add("The instructor will decide. Say why in the comment.");
+  if (current.settled !== null) add(`The instructor has settled this mark at ${current.settled}.`);
+  if (verdict.ask) add("The instructor will decide. Say why in the note for them, below.");
   const total = fullTotal(current.question);
   if (total !== points) add(`The guide's items add up to ${total}, and the question is worth ${points}.`);
   return found;
@@ -138,6 +138,8 @@ function drawMark() {
   $("doubts").replaceChildren(...doubts(stands));
   if (document.activeElement !== $("score")) $("score").value = stands.scores.length === 1 ? stands.scores[0] : "";
   if ($("comment").value !== verdict.comment) $("comment").value = verdict.comment;
+  $("private").hidden = !verdict.ask;
+  if ($("private").value !== (verdict.note ?? "")) $("private").value = verdict.note ?? "";
   $("ask").setAttribute("aria-pressed", verdict.ask);
   drawComments();
 }

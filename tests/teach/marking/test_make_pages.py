@@ -2,7 +2,7 @@
 
 import pytest
 
-from nnkit.teach.marking import rubric
+from nnkit.teach.grading import rubric
 from nnkit.teach.marking.anonymity import STRUCK, Censor
 from nnkit.teach.records.people import Person
 from tests.teach.marking.marking import Marker, graded, pages

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from nnkit.checks import catalogue
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.teach.grading import autograded
+from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.autograded import GradedCell
-from nnkit.teach.grading.books import Books
-from nnkit.teach.grading.marks import StudentMark, mark_of, mates_of
-from nnkit.teach.records.handins import digest_of
+from nnkit.teach.grading.marks import StudentMark, mark_of
+from nnkit.teach.records.digests import digest_of
 from nnkit.teach.similarity.answers import Answer, answers_in
 from nnkit.teach.similarity.pairs import Link
 from nnkit.teach.similarity.solution_matches import SolutionMatch
@@ -35,7 +35,7 @@ class Class:
 
 
 def bugs_in(cells: list[GradedCell]) -> dict[str, str]:
-    """What each wrong answer gave in the tests under it. A crash says too little, and so does a foreseen mistake."""
+    """Say what each wrong answer gave in its tests. A crash says too little, and so does a foreseen mistake."""
     results: dict[str, list[str]] = {}
     question = ""
     for each in cells:
@@ -51,14 +51,14 @@ def _is_foreseen(test: GradedCell) -> bool:
     return bool(exercise and test.mark and test.mark.mistake in {mistake.name for mistake in exercise.mistakes})
 
 
-def _work(books: Books, mark: StudentMark) -> Work | None:
-    work, sheets = Work(mark.student, mark.name), books.assignment.worksheets
+def _work(state: AssignmentState, mark: StudentMark) -> Work | None:
+    work, sheets = Work(mark.student, mark.name), state.assignment.worksheets
     for sheet in sheets:
-        graded = autograded.read(books.graded_path(mark.student, sheet)) if mark.scores else None
+        graded = autograded.read(mark.notebooks[sheet.name].graded_path) if mark.notebooks else None
         if graded is None:
             return None
         answers = answers_in(merge(sheet.cells, [each.cell for each in graded.cells]).entries, sheet.cells)
-        work.findings += books.lookout.published[sheet.name].findings(answers)
+        work.findings += state.copy_detector.published[sheet.name].findings(answers)
         bugs, prefix = bugs_in(graded.cells), f"{sheet.name}, " if len(sheets) > 1 else ""
         for answer in answers:
             bug = bugs.get(answer.question, "") if answer.is_code else ""
@@ -66,24 +66,24 @@ def _work(books: Books, mark: StudentMark) -> Work | None:
     return work
 
 
-def _partners(books: Books, student: str) -> list[str]:
-    """Those in the student's group for any of their hand-ins, since they have worked together."""
-    return mates_of(books, student, books.hand_ins(student))
+def _partners(state: AssignmentState, student: str) -> list[str]:
+    """List those in the student's group for any of their hand-ins, since they have worked together."""
+    return state.group_mates(student, state.hand_ins(student))
 
 
-def gather(books: Books) -> Class:
-    """A group's work is there once, under its first member."""
+def gather(state: AssignmentState) -> Class:
+    """Gather the class's work. A group's is there once, under its first member."""
     found, places, digests = Class(), dict[str, int](), list[str]()
-    for student in books.students():
-        mark = mark_of(books, student)
-        work = _work(books, mark)
+    for student in state.students():
+        mark = mark_of(state, student)
+        work = _work(state, mark)
         if work is None:
-            if mark.status != "missing" and (mark.scores or books.hand_ins(student)):
+            if mark.status != "missing" and (mark.scores or state.hand_ins(student)):
                 found.left_out.append(student)
             continue
         digest = digest_of(work.answers)
         same = [
-            places[mate] for mate in _partners(books, student) if mate in places and digests[places[mate]] == digest
+            places[mate] for mate in _partners(state, student) if mate in places and digests[places[mate]] == digest
         ]
         places[student] = same[0] if same else len(found.works)
         if same:
@@ -91,5 +91,5 @@ def gather(books: Books) -> Class:
         else:
             found.works.append(work)
             digests.append(digest)
-    found.mates = [(places[one], places[mate]) for one in places for mate in _partners(books, one) if mate in places]
+    found.mates = [(places[one], places[mate]) for one in places for mate in _partners(state, one) if mate in places]
     return found

@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 from nnkit.runtime.notebooks.cells import Cell, Json
 from nnkit.runtime.notebooks.merge import Entry
 from nnkit.teach.grading.answers import added_after
-from nnkit.teach.marking.questions import Question
+from nnkit.teach.grading.questions import Question
 from nnkit.teach.pages import markdown, pictures
 
 LONGEST_SIDE, MOST_EXACT = 1400, 200_000  # pixels; and the characters of a picture that is still kept as a PNG

@@ -1,0 +1,37 @@
+"""`nnkit grade --accept`: let marks go as they stand, whatever is now in doubt about them."""
+
+from nnkit.runtime.notebooks.errors import UserError
+from nnkit.teach.grading import marks
+from nnkit.teach.grading.assignment_state import AssignmentState
+from nnkit.teach.grading.manual_marks import ManualMark
+from nnkit.teach.records.kinds import Acceptance, Download, Score
+
+
+def settle(state: AssignmentState, mark: ManualMark) -> None:
+    """Make a mark by hand final as it stands."""
+    answer = mark.answer
+    score = Score(**answer.fields, value=mark.score, out_of=answer.points, final=True, remarks=mark.remarks)
+    state.records.add(score, mark.own(Score))
+
+
+def wanted(state: AssignmentState, students: tuple[str, ...]) -> list[str]:
+    """Return the ids of the students whom the instructor has named. "all" means everybody."""
+    return state.students() if "all" in students else [state.people.known(each).id for each in students]
+
+
+def accept(state: AssignmentState, students: tuple[str, ...]) -> None:
+    """Accepting a disputed score settles it. Accepting "all" also dismisses the warnings about files."""
+    for student in wanted(state, students):
+        mark = marks.mark_of(state, student)
+        if mark.status == "graded":
+            settled = [each for each in mark.by_hand if each.is_disputed and each.score is not None]
+            for each in settled:
+                settle(state, each)
+            ended = [notice for each in settled for notice in each.notices]
+            for notice in (notice for notice in mark.notices if notice.holds and notice not in ended):
+                work = marks.contents(state, student)
+                state.records.add(Acceptance(student=student, code=notice.code, facts=notice.facts, contents=work))
+        elif "all" not in students and mark.status != "not-graded":  # the run is about to grade those
+            raise UserError(f"{student} has no mark to accept: they are {mark.status}.")
+    for download in state.records.current(Download) if "all" in students else []:
+        state.store.dismiss(download, set(download.unmatched_files.values()), [])
