@@ -34,7 +34,8 @@ COLUMNS = Vocabulary(
     kind="type action what",
     value="amount until",
     reason="why",
-    name="student_name full_name",  # for the instructor's own eyes
+    name="student_name full_name",  # this and the next are for the instructor's own eyes
+    notes="note comment comments remarks",
 )
 EVERY_ASSIGNMENT = ("all", "*")
 
@@ -93,6 +94,8 @@ def refuse_conflicts(rows: list[Adjustment]) -> None:
 
 
 def _extension(blank: Adjustment, value: str, policy: Policy) -> Adjustment:
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", value):
+        raise UserError(f"{value} looks like a spreadsheet's number for a date. Write it like 2026-03-02 23:59.")
     if not value or numbers.read_or_none(value) is not None:
         unit = f"{value} could be days or hours. " if value else ""
         raise UserError(f'{unit}An extension needs a value such as "2 days", or the new due date as 2026-03-02 23:59.')
@@ -142,7 +145,9 @@ def _cut_value(sheet: Table, row: int, titles: list[str]) -> str | None:
     """Return the value with the free text after it, if nothing but a bare comma parts them, as in -2,5."""
     at = titles.index("value") if "value" in titles else len(titles)
     written = ",".join(sheet.rows[row][at : at + 2])
-    is_cut = sheet.separator == "," and titles[at + 1 : at + 2] in (["reason"], ["name"]) and '"' not in written
+    is_cut = (
+        sheet.separator == "," and titles[at + 1 : at + 2] in (["reason"], ["name"], ["notes"]) and '"' not in written
+    )
     return written if is_cut and sheet.get(row, at) and sheet.get(row, at + 1) else None
 
 

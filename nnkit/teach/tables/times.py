@@ -58,7 +58,7 @@ def zone(name: str) -> tzinfo:
 
 def duration(text: str) -> Duration | None:
     """Read "2 days", "48h" or "1 day 12 hours". Return None if the text is no length of time."""
-    text = text.strip().lower().removeprefix("+")
+    text = " ".join(text.split()).lower().removeprefix("+")
     amounts = AMOUNT.findall(text)
     if not amounts or AMOUNT.sub("", text) or any(unit not in UNIT_OF for _, unit in amounts):
         return None

@@ -40,6 +40,11 @@ def test_adjustments_as_spreadsheets_save_them(tmp_path, text, encoding):
     assert described(read(tmp_path, text, "", encoding)) == EXPECTED
 
 
+def test_a_column_of_notes_is_not_for_the_student(tmp_path):
+    (found,) = read(tmp_path, "1,02,waive,Seems doubtful", "student,assignment,kind,Notes\n")
+    assert "doubtful" not in repr(found)
+
+
 def test_adjustments_in_a_workbook(tmp_path):
     workbook = openpyxl.Workbook()
     rows = [
@@ -67,6 +72,7 @@ def test_adjustments_in_a_workbook(tmp_path):
         ("1,02,mark,7,x", "'mark' is no kind"),
         ("1,02,extension,03/04/2026,x", "4 March 2026 or 3 April 2026"),
         ("1,02,extension,,x", "needs a value"),
+        ("1,02,extension,46096.7,x", "a spreadsheet's number for a date"),
         ("1,02,extension,2,x", "2 could be days or hours"),
         ("1,02,extension,2026-03-29 02:30", "does not exist"),
         ("1,02,extension,2026-10-25 02:30", "comes twice"),
@@ -124,7 +130,7 @@ def test_rows_that_contradict_each_other_are_refused_in_any_order(tmp_path, rows
     [
         ("2026-03-28 23:59", "2 days", "2026-03-30 23:59"),
         ("2026-03-28 23:59", "48 hours", "2026-03-31 00:59"),
-        ("2026-10-20 23:59", "1 week", "2026-10-27 23:59"),
+        ("2026-10-20 23:59", "1\N{NO-BREAK SPACE}week", "2026-10-27 23:59"),
         ("2026-10-24 09:00", "1.5 days", "2026-10-25 21:00"),
         ("2026-03-02 23:59", "2026-03-05 17:00", "2026-03-05 17:00"),
         ("2026-03-02 23:59", "2026-03-01 17:00", "2026-03-02 23:59"),
