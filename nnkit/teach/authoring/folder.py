@@ -12,12 +12,15 @@ from nbgrader.coursedir import CourseDirectory
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.storage import atomic
+from nnkit.teach.course import database
 from nnkit.teach.course.assignment import Assignment, folders, sources
 from nnkit.teach.course.config import SILENT, course_directory, inside
+from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.course_state import open_course
 from nnkit.teach.grading.views import STEPS
 from nnkit.teach.handouts import handout, release
 from nnkit.teach.handouts.course_check import with_sealed_exercises
+from nnkit.teach.records.store import Records
 
 
 class Folder:
@@ -38,9 +41,8 @@ class Folder:
 
     def has_work(self, name: str) -> bool:
         """Has anybody's work for this assignment been taken in or graded, by nnkit or by nbgrader?"""
-        with open_course(self.root) as course:
-            is_known = course.has_work(name) or name in course.gradebook.graded_assignments()
-        return is_known or any(folders(self.course, step, "*", name) for step in STEPS)
+        has_folders = any(folders(self.course, step, "*", name) for step in STEPS)
+        return has_folders or Records(self.root).has_work(name) or name in database.graded_assignments(self.course)
 
     def publish(self, name: str) -> Assignment:
         """Do what `nbgrader generate_assignment` does, even if there are submissions."""
@@ -49,7 +51,10 @@ class Folder:
             made, handed_out = self._release(name, Path(scratch)), handout.contents(assignment)
             handout.refuse_leaks(assignment, handed_out)
             with open_course(self.root) as course:
-                course.gradebook.follow(assignment)
+                if name in database.graded_assignments(self.course):
+                    AssignmentState(course, name)  # which records the marks as they were given, and then does the same
+                else:
+                    course.gradebook.follow(assignment)
             for path in made.rglob("*"):
                 if path.is_file():
                     atomic.write(assignment.folder("release", ".") / path.relative_to(made), path.read_bytes())

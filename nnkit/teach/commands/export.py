@@ -13,8 +13,7 @@ from nnkit.teach.grading.assignment_state import AssignmentState, open_assignmen
 from nnkit.teach.grading.marks import StudentMark
 from nnkit.teach.lms import systems, upload
 from nnkit.teach.lms.roster import Roster
-from nnkit.teach.records.kinds import Export
-from nnkit.teach.reports import feedback, publish, summary
+from nnkit.teach.reports import exported, feedback, publish, summary
 from nnkit.teach.tables.spelling import assignments_called
 
 UNMARKED, HELD = "Written answers not marked yet (see --auto-only)", "Held back"
@@ -58,15 +57,6 @@ def _pack_feedback(state: AssignmentState, marks: list[StudentMark], output: Pat
     return True
 
 
-def _record_export(state: AssignmentState, marks: list[StudentMark], auto_only: bool) -> None:
-    """Record each mark that goes into the upload, since a later run may judge the same work otherwise."""
-    for mark in marks:
-        earlier = state.about(mark.student, Export)
-        if mark.total is not None and mark.is_ready(auto_only=auto_only) and [e.total for e in earlier] != [mark.total]:
-            state.records.add(Export(student=mark.student, total=mark.total), earlier)
-    state.course.save()
-
-
 def export(
     root: Path,
     chapter: str,
@@ -102,9 +92,10 @@ def _export_assignment(root: Path, chapter: str, roster: Roster, asked: upload.R
             roster, target, finals, state.assignment.points, asked.maximum, all_columns=asked.all_columns
         )
         lines = filled.lines + summary.attention(state, [mark for mark in marks if mark.status != "missing"])
-        lines += summary.changes_since_export(state, marks, is_exporting=True)
-        _record_export(state, marks, asked.auto_only)
+        lines += exported.since_upload(state, marks)
         atomic.write(output, roster.table.content())
+        ready = [mark for mark in marks if mark.is_ready(auto_only=asked.auto_only)]
+        exported.record(state.records, state.people, {mark.student: mark.total or 0 for mark in ready})
         lines.append(filled.last_line(output))
         if _pack_feedback(state, marks, folder / f"{name}-feedback.zip"):
             lines.append(f"The feedback to upload is {folder / f'{name}-feedback.zip'}.")

@@ -7,9 +7,10 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.storage import atomic
 from nnkit.teach.grading import enrolment
 from nnkit.teach.grading.assignment_state import AssignmentState
+from nnkit.teach.grading.course_state import open_course
 from nnkit.teach.lms import upload
 from nnkit.teach.lms.roster import Column, Roster
-from nnkit.teach.reports import publish, summary
+from nnkit.teach.reports import exported, publish, summary
 from nnkit.teach.term import report, table
 from nnkit.teach.term.table import Row
 
@@ -18,7 +19,7 @@ TITLE = re.compile(r"\b(term|total|overall)\b", re.I)
 
 
 def _column(roster: Roster, wanted: str | None) -> Column:
-    """A gradebook's only column is probably an assignment's, so it is not taken for granted."""
+    """Find the total's column. A gradebook's only column is probably an assignment's, so is not taken for granted."""
     if wanted:
         return upload.choose_column(roster, wanted, report.NAME)
     found = [column for column in roster.columns if TITLE.search(column.title)]
@@ -59,4 +60,7 @@ def export(root: Path, roster: Roster, asked: upload.Request) -> str:
     finals = [_final(row, roster) for row in term.rows]
     filled = upload.fill(roster, target, finals, 100, asked.maximum, all_columns=asked.all_columns)
     atomic.write(output, roster.table.content())
+    with open_course(root) as course:
+        uploaded = [row for row, final in zip(term.rows, finals) if not final.held_back]
+        exported.record(course.records.course, course.people, {row.person.id: row.percent or 0 for row in uploaded})
     return summary.printable([*report.summary(term), *filled.lines, filled.last_line(output)])

@@ -12,7 +12,7 @@ from nnkit.teach.grading.workers import Workers
 from nnkit.teach.lms import systems
 from nnkit.teach.lms.interface import first_few
 from nnkit.teach.lms.roster import Roster
-from nnkit.teach.reports import publish, summary
+from nnkit.teach.reports import exported, publish, summary
 from nnkit.teach.tables import times
 
 
@@ -51,6 +51,8 @@ def _take_in(state: AssignmentState, arrival: Arrival, roster: Roster | None) ->
     """Record the work that has come, and return lines for the summary."""
     path, students = arrival.path, list(arrival.students)
     at = times.moment(arrival.at) if arrival.at else None
+    if at and state.policy.zone:
+        times.exactly_in_zone(at, state.policy.zone)  # which refuses a time that the clocks skip or repeat
     if path and _is_submitted(state, path):
         path = None
     if not path and bool(students) != bool(at):
@@ -129,7 +131,7 @@ def grade(
         run = autograde.grade(state, pool, [arrival.path] if arrival.path else [], show)
         marks = publish.write_all(state)
         lines += summary.of_grading(state, marks, run.unchanged, run.off)
-        lines += _on_not_accepted(state, marks, accepted) + summary.changes_since_export(state, marks)
+        lines += _on_not_accepted(state, marks, accepted) + exported.reminder(state, marks)
         name, folder = state.name, state.root / publish.FOLDER
         lines.append(f"In {folder}, {name}.csv has the marks and {name}.html the class at a glance.")
     return summary.printable(lines)

@@ -12,7 +12,7 @@ from nnkit.teach.grading.manual_marks import ManualMark
 from nnkit.teach.grading.marks import mark_of
 from nnkit.teach.records.kinds import Export, HandIn, ImportedMarks, Withdrawal
 from nnkit.teach.records.written import line_of
-from nnkit.teach.reports import marks_csv, publish, summary
+from nnkit.teach.reports import exported, marks_csv, publish, summary
 
 
 def _on_hand_in(state: AssignmentState, hand_in: HandIn) -> str:
@@ -92,9 +92,9 @@ def withdraw(root: Path, wanted: str, chapter: str, number: int | None) -> str:
         state.refresh()
         for member in state.groups.get(student, [student]):
             state.cache[member].choice = None  # so that whatever counts now is graded
-        autograde.rebuild(state)
+        autograde.rebuild(state, state.groups.get(student, [student]))
         marks = publish.write_all(state)
-        lines = _on_assignment(state, student) + summary.changes_since_export(state, marks)
+        lines = _on_assignment(state, student) + exported.reminder(state, marks)
         if chosen:
             folder = f"handed-in/{state.name}/{student}/{chosen[-1].number}"
             lines.append(f"To count it again, run `nnkit grade {state.name} {folder} --student {student}`.")

@@ -7,6 +7,7 @@ if the environment is not activated, and on Windows if nbgrader's path has a let
 from pathlib import Path
 
 import sqlalchemy as sql
+from nbgrader import api
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.dbutil import ALEMBIC_DIR
 
@@ -22,6 +23,17 @@ def url(course: CourseDirectory) -> sql.URL:
     return found.set(
         database=str(Path(course.root, found.database.replace("ROOT", root, 1) if root else found.database))
     )
+
+
+def graded_assignments(course: CourseDirectory) -> set[str]:
+    """Name the assignments that have submissions in the gradebook, without making or changing one."""
+    address, assignments, submissions = url(course), api.Assignment.__table__, api.SubmittedAssignment.__table__
+    if address.get_backend_name() == "sqlite" and not Path(address.database or "").is_file():
+        return set()
+    with sql.create_engine(address, poolclass=sql.NullPool).connect() as connection:
+        if not sql.inspect(connection).has_table(submissions.name):
+            return set()
+        return set(connection.scalars(sql.select(assignments.c.name).join(submissions).distinct()))
 
 
 def begin(address: sql.URL) -> None:

@@ -128,7 +128,7 @@ class AssignmentState:
     @property
     def has_begun(self) -> bool:
         """Has any work been taken in, or any total been given for work on paper?"""
-        return self.course.has_work(self.name) or any(each.kind == "total" for each in self.adjustment_rows)
+        return self.course.records.has_work(self.name) or any(each.kind == "total" for each in self.adjustment_rows)
 
     def students(self) -> list[str]:
         """List everybody who gets a row in the reports."""

@@ -13,7 +13,7 @@ from sqlalchemy.exc import DatabaseError
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.storage import atomic
-from nnkit.teach.course import adjustments, create, policy
+from nnkit.teach.course import adjustments, create, database, policy
 from nnkit.teach.course.adjustments import Adjustment
 from nnkit.teach.course.assignment import folders, sources
 from nnkit.teach.course.config import course_directory
@@ -22,7 +22,6 @@ from nnkit.teach.grading.gradebook import Gradebook
 from nnkit.teach.records import migration
 from nnkit.teach.records.digests import digest_of
 from nnkit.teach.records.hand_ins import HandIns
-from nnkit.teach.records.kinds import HandIn, ImportedMarks
 from nnkit.teach.records.people import People
 from nnkit.teach.records.store import Records
 
@@ -66,7 +65,7 @@ class CourseState:
     def _refuse_work_without_source(self) -> None:
         """Otherwise an assignment whose folder was renamed would drop out of the term without a word."""
         for name in (name for name in self.records.assignments() if name not in self.sources):
-            if self.has_work(name):
+            if self.records.has_work(name):
                 raise UserError(
                     f"The course has students' work for {name}, but {self.course.source_directory}/ has no such "
                     f"assignment. Put it back under that name. If you mean to rename it, give "
@@ -74,18 +73,16 @@ class CourseState:
                     "the course."
                 )
 
-    def has_work(self, assignment: str) -> bool:
-        records = self.records.of(assignment)
-        return bool(records.all(HandIn) or records.all(ImportedMarks))
-
     def begun(self) -> list[str]:
         """List the assignments for which there is any work or any mark, whether or not it is among the records yet."""
         on_paper = {each.assignment for each in self.adjustments if each.kind == "total"}
-        in_gradebook = self.gradebook.graded_assignments()
+        in_gradebook = database.graded_assignments(self.course)
         return [
             name
             for name in self.sources
-            if name in on_paper | in_gradebook or self.has_work(name) or folders(self.course, "submitted", "*", name)
+            if name in on_paper | in_gradebook
+            or self.records.has_work(name)
+            or folders(self.course, "submitted", "*", name)
         ]
 
     def hand_ins(self, assignment: str) -> HandIns:

@@ -94,9 +94,6 @@ class Gradebook:
         """List each assignment's id, name and due date."""
         return [(row.id, row.name, row.duedate and row.duedate.replace(tzinfo=UTC)) for row in self.select(ASSIGNMENTS)]
 
-    def graded_assignments(self) -> set[str]:
-        return set(self.db.scalars(sql.select(ASSIGNMENTS.c.name).join(SUBMISSIONS).distinct()))
-
     def points(self) -> dict[str, float]:
         """Return what each cell is worth, by its id."""
         return {row.id: row.max_score for kind in (api.GradeCell, api.TaskCell) for row in self.select(kind.__table__)}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 
 from nbgrader.preprocessors import AssignLatePenalties
@@ -88,12 +88,19 @@ def _plugin(assignment: Assignment) -> Callable[[str, float, float], float | Non
     return step.plugin_inst.late_submission_penalty
 
 
+def _days_begun(delay: timedelta, due: datetime | None, zone: tzinfo | None) -> int:
+    """Count the days late by the course's clocks, on which a day can have 23 hours or 25."""
+    if due and zone:
+        delay = (due + delay).astimezone(zone) - due.astimezone(zone)  # within one zone, Python subtracts clock times
+    return max(1, math.ceil(delay / A_DAY))
+
+
 def _lost(state: AssignmentState, student: str, earned: dict[str, float], delay: timedelta) -> dict[str, float]:
     policy = state.policy
     if delay <= policy.grace:
         return {}
     if policy.per_day is not None:
-        share = min(1, policy.per_day * math.ceil(delay / A_DAY))
+        share = min(1, policy.per_day * _days_begun(delay, due_date(state, student), policy.zone))
         return {name: share * marks for name, marks in earned.items()}
     lost = {}
     for name, marks in earned.items():

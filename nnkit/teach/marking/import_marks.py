@@ -15,7 +15,7 @@ from nnkit.teach.marking import build_cards, make_pages, marks_file
 from nnkit.teach.marking.marks_file import MarksFile
 from nnkit.teach.records.edits import INSTRUCTOR, Edit, Edits, Item, Verdict
 from nnkit.teach.records.kinds import Deal, MarkerEdit, Score
-from nnkit.teach.reports import publish, summary
+from nnkit.teach.reports import exported, publish, summary
 from nnkit.teach.reports.summary import counted
 
 Outcome = Literal["entered", "corrected", "withdrawn", "unchanged", "overruled", "disputed", "set aside", "gone"]
@@ -171,5 +171,5 @@ def import_marks(root: Path, chapter: str, paths: list[Path]) -> str:
         lines += summary.attention(state, [mark for mark in marks if mark.status == "graded"])
         disputed = [mark for mark in marks if any(each.is_disputed for each in mark.by_hand)]
         lines += make_pages.write_disputes(state, build_cards.build(state, asked, disputed))
-        lines += [_closing(marks), *summary.changes_since_export(state, marks)]
+        lines += [_closing(marks), *exported.reminder(state, marks)]
     return summary.printable(lines)

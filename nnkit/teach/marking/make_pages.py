@@ -20,7 +20,7 @@ def prepare(state: AssignmentState) -> list[Question]:
     found = questions(state.assignment)
     if not found:
         raise UserError(f"{state.name} has no question that is marked by hand.")
-    if not state.course.has_work(state.name):
+    if not state.course.records.has_work(state.name):
         raise UserError(f"Nobody has been graded for {state.name} yet. Run `nnkit grade {state.name}` first.")
     for edit in state.manual.edits.merge(edit for each in found for part in rubric.guide_items(each) for edit in part):
         state.records.add(MarkerEdit(edit=edit))

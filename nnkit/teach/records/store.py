@@ -20,7 +20,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.storage import atomic
 from nnkit.teach import files
 from nnkit.teach.records.digests import digest_of, file_digests
-from nnkit.teach.records.kinds import FORMAT, AnyRecord, Erasure, Record, Setting, SettingName
+from nnkit.teach.records.kinds import FORMAT, AnyRecord, Erasure, HandIn, ImportedMarks, Record, Setting, SettingName
 from nnkit.teach.tables.names import key
 
 FOLDER = "records"
@@ -168,6 +168,9 @@ class Records:
     def assignments(self) -> list[str]:
         """List the assignments that have records."""
         return sorted({*self._assignments, *(path.name for path in self.path.glob("assignments/*/"))})
+
+    def has_work(self, assignment: str) -> bool:
+        return bool(self.of(assignment).all(HandIn) or self.of(assignment).all(ImportedMarks))
 
     def erasures_of(self, student: str) -> list[Erasure]:
         return [each for each in self._erasures if erasure_digest(each.salt, student) in each.digests]

@@ -1,4 +1,4 @@
-"""What the commands print: the class's warnings, who needs attention, and what has changed since the last upload."""
+"""What the commands print: the class's warnings, and who needs attention."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,11 +8,11 @@ from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.marks import StudentMark
 from nnkit.teach.lms import plain
 from nnkit.teach.lms.interface import first_few
-from nnkit.teach.records.kinds import Download, Export, Setting
+from nnkit.teach.records.kinds import Download, Setting
+from nnkit.teach.reports.exported import MOST_NAMED
 from nnkit.teach.reports.marks_csv import notes
 
 MOST_ALONE = 3  # students with the very same notes who each get a line
-MOST_NAMED = 40
 DISPUTED_SETTINGS = {"timeout": "--timeout", "due": "nbgrader's due date", "extension": "nbgrader's extension"}
 
 
@@ -77,30 +77,6 @@ def attention(state: AssignmentState, marks: list[StudentMark]) -> list[str]:
         lines.append(f"{held} held back from the upload until the cause is put right.")
     if any(mark.is_held and mark.status == "graded" for mark in marks):
         lines.append(f"To let a mark go as it stands, run `nnkit grade {state.name} --accept ID`, or `--accept all`.")
-    return lines
-
-
-def changes_since_export(state: AssignmentState, marks: list[StudentMark], *, is_exporting: bool = False) -> list[str]:
-    """Say whose marks differ from those last exported, and by how much."""
-    changes, gone, has_more = [], [], False
-    for mark in marks:
-        exported = [each.total for each in state.about(mark.student, Export)]
-        was = " or ".join(f"{total:g}" for total in dict.fromkeys(exported))
-        if not exported:
-            has_more |= mark.is_ready()
-        elif mark.total is not None and set(exported) != {mark.total}:
-            changes.append(f"{mark.student} from {was} to {mark.total:g}")
-        elif mark.status in ("missing", "excused"):
-            gone.append(f"{mark.student} ({was})")
-    again, lines = "" if is_exporting else " Run `nnkit export` again.", []
-    if changes:
-        lines.append(f"Marks have changed since the last upload: {first_few(changes, MOST_NAMED)}.{again}")
-    elif has_more and again and state.records.all(Export):
-        lines.append(f"More marks are ready than the last upload had.{again}")
-    if gone:
-        lines.append(
-            f"An earlier upload had marks that no longer stand. Clear them in the LMS: {first_few(gone, MOST_NAMED)}."
-        )
     return lines
 
 

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.course import policy
+from nnkit.teach.course import database, policy
 from nnkit.teach.grading import autograde
 from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.course_state import CourseState, open_course
 from nnkit.teach.grading.marks import mark_of
 from nnkit.teach.records.people import Person
-from nnkit.teach.reports import summary
+from nnkit.teach.reports import exported, summary
 from nnkit.teach.term import entries, scheme, weighing
 from nnkit.teach.term.entries import LEFT_OUT, Entry
 from nnkit.teach.term.ideas import Ideas
@@ -138,7 +138,7 @@ def _on_missing(term: Term) -> list[str]:
 
 def _refuse_unknown_assignments(course: CourseState) -> None:
     """Refuse marks that another grader gave, and nnkit has not recorded, for an assignment that has no source."""
-    for name in sorted(course.gradebook.graded_assignments() - course.sources.keys()):
+    for name in sorted(database.graded_assignments(course.course) - course.sources.keys()):
         notebooks = [
             each for rows in course.gradebook.submissions(name, by_hand=True) for each in rows.notebooks.values()
         ]
@@ -170,4 +170,6 @@ def read(root: Path, *, auto_only: bool = False, enrol: Callable[[AssignmentStat
     students = sorted({course.people.register(student).id for column in term.columns for student in column.entries})
     term.rows = [_row(course.people.by_id[student], term) for student in students]
     term.warnings += _on_scheme(term, policies, now) + _on_missing(term)
+    totals = {row.person.id: row.percent for row in term.rows if row.percent is not None}
+    term.warnings += exported.differences(course.records.course, course.people, totals, set())
     return term

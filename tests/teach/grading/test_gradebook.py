@@ -132,10 +132,9 @@ def test_an_interrupted_run_is_finished_by_the_next(course, how):
         assert "Traceback" not in grader.communicate(timeout=60)[0]
     wait_for(lambda: all(p.status() == psutil.STATUS_ZOMBIE for p in psutil.wait_procs(family, 0.5)[1]), 30)
     assert 2 <= assert_whole_or_untouched(course, expected) < 30
-    course.hand_in("a loop")
-    expected["a loop"] = [18]
+    course.run("nnkit", "student", "a loop", "--withdraw", "02")
     course.grade("--timeout", 500)
-    assert assert_whole_or_untouched(course, expected) == 31 and "had not changed" in course.said
+    assert assert_whole_or_untouched(course, expected) == 30 and "had not changed" in course.said
 
 
 def test_a_disk_that_fills_loses_nothing(course):

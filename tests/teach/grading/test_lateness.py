@@ -26,6 +26,15 @@ def test_each_day_begun_costs_its_share_after_the_grace_period(term):
     assert term.runs == 1
 
 
+def test_a_day_late_ends_at_the_same_hour_when_the_clocks_change(term):
+    term.write("course.toml", POLICY.format("25% per day", "0").replace("03-02", "03-07"))  # they go forward on the 8th
+    term.hand_in("ana")
+    for at, score in {"2026-03-08 23:58": "4.5", "2026-03-09 00:30": "3"}.items():
+        assert term.grade(None, "ana", at=at)["ana"]["score"] == score
+    with pytest.raises(UserError, match="does not exist"):
+        term.grade(None, "ana", at="2026-03-08 02:30")
+
+
 def test_a_time_in_a_file_name_is_local(term):
     download = term.download({"HW_ana_attempt_2026-03-02-23-30-00_neuron.ipynb": term.work()})
     term.write("course.toml", 'late_penalty = "zero"\ndue = 2026-03-02T23:59:00+09:00')

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.commands import erase, student
+from nnkit.teach.commands import erase, export, student
 from nnkit.teach.course import create
 from nnkit.teach.term.report import publish_term
 from tests.teach.marking.marking import Marker, by_hand, graded, pages, take
@@ -186,6 +186,13 @@ def test_a_mark_that_differs_from_the_exported_one_is_reported(term):
     term.withdraw("cy")
     term.grade()
     assert "ana from 6 to 5, bo from 6 to 5." in term.said and "Clear them in the LMS: cy (6)" in term.said
+
+
+def test_a_term_total_that_differs_from_the_exported_one_is_reported(term):
+    graded(term, {"ana": "", "bo": ""})
+    export.export(term.root, "term", term.roster(), "Neuron", False, None)
+    term.mark("bo", 1)
+    assert "changed since the last upload: bo from 60 to 70." in publish_term(term.root)
 
 
 def test_one_hand_in_is_taken_back_and_counted_again(term):

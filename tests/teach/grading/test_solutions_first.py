@@ -8,7 +8,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.running.errors import Unconfined
 from nnkit.teach.commands import grade
 from tests import terms
-from tests.terms import CHAPTER, cell, zipped
+from tests.terms import CHAPTER, RIGHT, cell, zipped
 
 
 def test_a_test_that_the_solutions_fail_judges_nobody(term):
@@ -23,6 +23,14 @@ def test_a_test_that_the_solutions_fail_judges_nobody(term):
     term.write(f"source/{CHAPTER}/table.txt", "1")
     term.grade()
     assert term.export(points=11) == {"ana": 7, "bo": 7}
+
+
+def test_a_module_that_only_students_import_is_reported_once(term):
+    work = term.work(f"def double(x):\n    import no_such_module\n    return 2 * x\n{RIGHT.replace('double', 'other')}")
+    term.grade(term.download({"ana.ipynb": work, "bo.ipynb": work, "cy.ipynb": term.work()}))
+    assert "no module no_such_module. These students import it, and lost marks: ana, bo." in term.said
+    term.grade()
+    assert term.runs == 5  # in case it has been installed since
 
 
 def test_nothing_runs_unconfined_until_the_course_consents(term, monkeypatch):
