@@ -8,7 +8,7 @@ import numpy as np
 
 import nnkit
 from nnkit.checks.exercise import Answer
-from nnkit.exercises.ch12_project.fit import EXERCISE, LEVELS
+from nnkit.exercises.ch12_project.fit import LEVELS, TEST, TRAINING
 from nnkit.inputs import Array
 from tools import solutions
 
@@ -55,9 +55,11 @@ def models() -> dict[str, Answer]:
 
 
 def accuracy(fit: Answer, seed: int) -> float:
-    """On the data that the check draws from this seed."""
-    _, case = EXERCISE.draw(seed)[0]
-    return float(np.mean(fit(case["X"], case["y"])(case["X_new"]) == case["y_new"]))
+    """Train and test on as many signals as the check does, drawn from this seed."""
+    rng = np.random.default_rng(int(np.random.default_rng(seed).integers(2**63)))
+    X, y = nnkit.signals(TRAINING + TEST, seed=rng)
+    y = rng.permutation(10)[y]
+    return float(np.mean(fit(X[:TRAINING], y[:TRAINING])(X[TRAINING:]) == y[TRAINING:]))
 
 
 def main(draws: int = 30) -> None:

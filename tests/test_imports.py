@@ -30,6 +30,11 @@ def test_importing_and_checking_load_nothing_heavy():
     assert not {"torch", "matplotlib", "scipy", "IPython", "tqdm", *FOR_INSTRUCTORS} & loaded
 
 
+def test_marking_on_the_fast_path_loads_no_instructors_library():
+    code = "from tests.runtime.running.sheets import FULL, SOLVED, marked; assert marked(SOLVED).total == FULL"
+    assert not FOR_INSTRUCTORS & libraries_loaded_by(code)
+
+
 def test_a_grading_worker_loads_no_instructors_library():
     assert not FOR_INSTRUCTORS & libraries_loaded_by(
         "import nnkit.teach.grading.workers, nnkit.runtime.running.sandbox_process"

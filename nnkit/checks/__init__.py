@@ -2,9 +2,10 @@
 
 import difflib
 import os
-import secrets
 from collections.abc import Sequence
 from pathlib import Path
+
+import numpy as np
 
 from nnkit import inputs
 from nnkit.checks import catalogue, history, pictures
@@ -101,7 +102,7 @@ def check(exercise_id: str, answer: object, part: str | None = None, *, seed: in
     Of an answer to a private exercise, it may instead say that only grading can tell.
     """
     exercise = _find(exercise_id)
-    seed = secrets.randbits(64) if seed is None else inputs.whole_seed(seed)
+    seed = int(np.random.default_rng().integers(2**63)) if seed is None else inputs.whole_seed(seed)
     inputs.instance("part", part, str | None, "the name of a part")
     verdict = examine(exercise, seed, answer, part)
     history.remember(exercise, answer, part, verdict)

@@ -11,6 +11,8 @@ from pathlib import Path
 from types import FrameType
 from typing import TypeVar
 
+from nnkit.checks.stopwatch import Stopwatch
+
 T = TypeVar("T")
 
 TICK = 0.05  # seconds between looks at the running code
@@ -22,10 +24,10 @@ class Overtime(BaseException):
 
 
 def within(seconds: float, job: Callable[[], T]) -> T:
-    """The job's result. `Overtime` is raised inside the job if it takes too long, or fills the memory."""
+    """Run the job. `Overtime` is raised inside it if it takes too long by a `Stopwatch`, or fills the memory."""
     if hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread():
-        return _with_a_signal(_Limit(seconds), job)
-    return _with_a_thread(_Limit(seconds), job)
+        return _with_a_signal(_Limit(seconds, time.thread_time), job)
+    return _with_a_thread(_Limit(seconds, time.process_time), job)
 
 
 @contextmanager
@@ -66,10 +68,11 @@ def _peak_memory() -> int:
 
 
 class _Limit:
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, processor_time: Callable[[], float]) -> None:
         self.tick = min(TICK, seconds)
-        self.deadline = time.monotonic() + seconds
-        self.last_look = time.monotonic()
+        self.seconds = seconds
+        self.processor_time = processor_time
+        self.stopwatch = Stopwatch(processor_time())
         self.most_memory = _peak_memory() + MOST_GROWTH
 
     def _guards(self, frame: FrameType) -> bool:
@@ -77,16 +80,15 @@ class _Limit:
 
     def is_passed(self, frame: FrameType | None) -> bool:
         """Should the code at this frame be stopped now? Time spent importing a library does not count."""
-        now, importing = time.monotonic(), False
-        waited, self.last_look = now - self.last_look, now
+        passed, importing = self.stopwatch.read(self.processor_time()), False
         while frame is not None and not self._guards(frame):
             importing |= frame.f_code.co_filename.startswith("<frozen importlib")
             frame = frame.f_back
         if importing:
-            self.deadline += waited
+            self.seconds += passed
             self.most_memory = _peak_memory() + MOST_GROWTH
         elif frame is not None:
-            return now >= self.deadline or _peak_memory() > self.most_memory
+            return self.stopwatch.seconds >= self.seconds or _peak_memory() > self.most_memory
         return False
 
 

@@ -1,6 +1,5 @@
 """The `nnkit` command. Each subcommand imports what it needs, so that none waits for another's libraries."""
 
-import sys
 from typing import Any
 
 import click
@@ -8,6 +7,7 @@ import click
 from nnkit.cli import course, instructor, mark, similar, student, term, viva
 from nnkit.cli.console import never_fail_to_print
 from nnkit.runtime.notebooks.errors import UserError
+from nnkit.runtime.running.loading import skip_url_grammar
 
 
 class _Commands(click.Group):
@@ -35,9 +35,7 @@ def main() -> None:
 
     The first four commands are for students, and the others for instructors.
     """
-    # If this package is there, importing nbformat spends two seconds on a grammar for web addresses, which no
-    # notebook's schema uses. Marked as absent, it is passed over.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    skip_url_grammar()
 
 
 for command in (student.start, student.check, student.restore, student.doctor):

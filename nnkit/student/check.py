@@ -91,7 +91,9 @@ def _run(path: Path, entries: list[Entry], timeout: float) -> Result:
         raise UserError(str(error)) from None
     task = Task(entries, {}, files, timeout, (), secrets.token_hex(), private, ADVICE_SECONDS)
     try:
-        return mark(replace(task, is_trial=True, allow_unconfined=True))  # it is their own code
+        return mark(
+            replace(task, notebook_name=path.name, is_trial=True, allow_unconfined=True)
+        )  # it is their own code
     except NotJudged as error:
         raise UserError(f"{path} could not be checked, through no fault of your answers: {error}.") from None
 

@@ -48,6 +48,22 @@ def test_one_run_earns_each_level_by_itself():
     assert calls == [2000] and "y_new" not in judge(EXERCISE, 0, record).message
 
 
+def test_a_model_that_draws_its_own_random_numbers_gets_one_accuracy_in_every_check():
+    def fit(X, y):
+        features = np.random.default_rng().normal(size=(64, 20)) + np.random.rand(20)  # noqa: NPY002
+        predict = least_squares(X @ features, y)
+        return lambda X_new: predict(X_new @ features)
+
+    assert len({judge(EXERCISE, seed, observe(EXERCISE, seed, fit), "mlp").message for seed in range(3)}) == 1
+
+
+def test_memorised_labels_do_not_pass():
+    _, case = EXERCISE.draw(0)[0]
+    known = {x.tobytes(): label for x, label in zip(case["X_new"], case["y_new"])}
+    record = observe(EXERCISE, 1, lambda X, y: lambda X_new: np.array([known.get(x.tobytes(), 0) for x in X_new]))
+    assert "100.0% on the check's usual signals" in judge(EXERCISE, 1, record, "linear").message
+
+
 def test_a_model_from_other_data_does_not_pass():
     stored = partial(lambda predictor, X, y: predictor, network(*nnkit.signals(), (100,)))
     assert all(judge(EXERCISE, seed, observe(EXERCISE, seed, stored), "mlp").status == "wrong" for seed in range(3))

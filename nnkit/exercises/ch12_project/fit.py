@@ -1,5 +1,8 @@
 """The project: any model at all, marked by its accuracy on new signals."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from copy import deepcopy
 from functools import lru_cache, partial
 from typing import Any
@@ -7,7 +10,10 @@ from typing import Any
 import numpy as np
 
 from nnkit.checks.exercise import Answer, Case, Cases, Exercise, Fault, Mistake, Part, Rng, require
+from nnkit.checks.repeats import SIGMAS
+from nnkit.checks.seeding import seeded
 from nnkit.checks.values import Plain, as_array, show
+from nnkit.engine import cores
 from nnkit.exercises.ch12_project.shared import responses, windows_of
 from nnkit.inputs import Array
 from nnkit.losses import log_loss_gradient
@@ -49,9 +55,12 @@ def _network(X: Array, y: Array, *hidden: int, epochs: int = 30) -> MLP:
 
 @lru_cache(maxsize=1)
 def _data(seed: int) -> Case:
-    rng = np.random.default_rng(seed)
+    """Draw the signals that are the same in every check, and after them the seed's own, which nobody can learn."""
+    rng = np.random.default_rng(12)
     X, y = signals(TRAINING + TEST, seed=rng)
-    y = rng.permutation(CLASSES)[y]  # so that a model that was trained beforehand is of no use
+    X_fresh, y_fresh = signals(TEST, seed=np.random.default_rng(seed))
+    X, y = np.vstack([X, X_fresh]), np.concatenate([y, y_fresh])
+    y = rng.permutation(CLASSES)[y]  # so that a model that was trained on `nnkit.signals` is of no use
     return {"X": X[:TRAINING], "y": y[:TRAINING], "X_new": X[TRAINING:], "y_new": y[TRAINING:]}
 
 
@@ -60,13 +69,33 @@ def _cases(level: float, rng: Rng) -> Cases:
     yield _data(int(deepcopy(rng).integers(2**63))) | {"level": level}
 
 
+@contextmanager
+def _generators_reset() -> Iterator[None]:
+    """Put the notebook's own generators into a fixed state, whatever its experiments have drawn from them."""
+    names = vars(sys.modules["__main__"])
+    generators = [value.bit_generator for value in names.values() if isinstance(value, np.random.Generator)]
+    states = [generator.state for generator in generators]
+    try:
+        for generator in generators:
+            generator.state = type(generator)(0).state
+        yield
+    finally:
+        for generator, state in zip(generators, states):
+            generator.state = state
+
+
 def _observe(answer: Answer, X: Array, y: Array, X_new: Array) -> Any:
-    predictor = answer(X, y)
-    if predictor is None:
-        return None
-    if not callable(predictor):
-        return type(predictor).__name__
-    return {"new": predictor(X_new.copy()), "training": predictor(X.copy())}
+    """Fit and predict as the grader will: on one thread, and with the same random numbers every time."""
+    with seeded(), _generators_reset(), ExitStack() as limits:
+        with suppress(ImportError):  # a standalone notebook may lack threadpoolctl
+            limits.enter_context(cores.one_thread())
+        predictor = answer(X, y)
+        if predictor is None:
+            return None
+        if not callable(predictor):
+            return type(predictor).__name__
+        new, fresh = predictor(X_new[:TEST].copy()), predictor(X_new[TEST:].copy())
+        return {"new": new, "fresh": fresh, "training": predictor(X.copy())}
 
 
 def _labels(value: Plain, n: int) -> Array:
@@ -95,14 +124,17 @@ def _judge(observed: Plain, X: Array, y: Array, X_new: Array, y_new: Array, leve
     if not isinstance(observed, dict):
         what = f"a value of type {observed}" if isinstance(observed, str) else show(observed)
         raise Fault(f"returned {what}, expected a function from signals to labels", "not_a_predictor")
-    predicted = _labels(observed["new"], len(y_new))
-    accuracy = float(np.mean(predicted == y_new))
+    predicted = _labels(observed["new"], TEST)
+    accuracy = float(np.mean(predicted == y_new[:TEST]))
     in_training = float(np.mean(_labels(observed["training"], len(y)) == y))
     text = (
         f"returned a predictor with an accuracy of {accuracy:.1%} on new signals, and {in_training:.1%} on those it "
         f"was trained on. This level needs {level:.0%} on new ones."
     )
     require(accuracy >= level, text, _suspect(predicted, accuracy, in_training))
+    on_fresh = float(np.mean(_labels(observed["fresh"], TEST) == y_new[TEST:]))
+    text = f"returned a predictor with {accuracy:.1%} on the check's usual signals, but {on_fresh:.1%} on fresh ones"
+    require(on_fresh >= level - SIGMAS * np.sqrt(2 * level * (1 - level) / TEST), text)
 
 
 HINTS = [

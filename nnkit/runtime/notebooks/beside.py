@@ -2,12 +2,27 @@
 
 import base64
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from nnkit.runtime.notebooks.backups import without_backups
 
 MOST_FILES, MOST_FILE_BYTES = 1000, 20 * 2**20  # beside the notebook; the bytes are for all of them together
 MOST_ENTRIES = 5 * MOST_FILES  # files, folders and notebooks that are even looked at
+# What Python, editors, version control and file managers leave in a folder
+LITTER = ("__pycache__", "__MACOSX")
+HIDDEN_LITTER: tuple[str, ...] = (
+    ".ipynb_checkpoints",
+    ".virtual_documents",
+    ".git",
+    ".venv",
+    ".DS_Store",
+    "._",
+    ".#",
+    ".~",
+    ".nfs",
+)
+HIDDEN_LITTER += (".pytest_cache", ".mypy_cache", ".ruff_cache", ".vscode", ".idea")
 
 
 class TooManyFiles(Exception):
@@ -15,7 +30,18 @@ class TooManyFiles(Exception):
 
 
 def visible_files(folder: Path) -> list[Path]:
-    """The files under a folder, but not backups, hidden ones, or links, which could lead to someone else's work."""
+    """List a student's files: no backups, no hidden ones, and no links that lead out of the folder."""
+    top = folder.resolve()
+    paths = _files(folder, lambda name: name.startswith("."))
+    return [path for path in paths if not path.is_symlink() or path.resolve().is_relative_to(top)]
+
+
+def course_files(folder: Path) -> list[Path]:
+    """List the files beside an instructor's source as nbgrader copies them: hidden ones and links to files too."""
+    return _files(folder, lambda name: name.startswith(HIDDEN_LITTER))
+
+
+def _files(folder: Path, is_left_out: Callable[[str], bool]) -> list[Path]:
     found = []
     waiting = [folder] if folder.is_dir() else []
     seen = 0
@@ -25,11 +51,11 @@ def visible_files(folder: Path) -> list[Path]:
                 seen += 1
                 if seen > MOST_ENTRIES:
                     raise TooManyFiles(f"there are more than {MOST_ENTRIES:,} files and folders")
-                if entry.name.startswith((".", "__")):
+                if entry.name in LITTER or is_left_out(entry.name):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(Path(entry.path))
-                elif entry.is_file(follow_symlinks=False):
+                elif os.path.isfile(entry.path):
                     found.append(Path(entry.path))
     paths = without_backups(sorted(found))
     if sum(map(_is_beside, paths)) > MOST_FILES:

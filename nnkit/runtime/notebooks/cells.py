@@ -146,6 +146,24 @@ def cell_from(fields: Json) -> Cell:
     return cell
 
 
+def notebook_text(cells: list[Cell], kernel: str) -> str:
+    """Write cells as a notebook's file, with their nbgrader metadata and without outputs."""
+    written = []
+    for number, cell in enumerate(cells):
+        kind = "code" if cell.code else "raw" if cell.raw else "markdown"
+        fields: Json = {"cell_type": kind, "id": cell.id or f"cell-{number}", "metadata": {}}
+        fields["source"] = cell.source.splitlines(keepends=True)
+        if cell.code:
+            fields |= {"execution_count": None, "outputs": []}
+        if cell.grade_id:
+            marks = {"grade_id": cell.grade_id, "grade": cell.graded, "solution": cell.answer, "schema_version": 3}
+            marks |= {"locked": not cell.answer, "task": bool(cell.points) and not cell.graded}
+            fields["metadata"]["nbgrader"] = marks | ({"points": cell.points} if cell.graded or cell.points else {})
+        written.append(fields)
+    kernelspec = {"name": kernel or "python3", "display_name": kernel or "Python 3", "language": "python"}
+    return json.dumps({"cells": written, "metadata": {"kernelspec": kernelspec}, "nbformat": 4, "nbformat_minor": 5})
+
+
 def _has_its_checksum(cell: Cell, marks: dict[str, Json]) -> bool:
     """Is the cell just as nbgrader released it? This repeats `nbgrader.utils.compute_checksum`."""
     if "checksum" not in marks or abs(cell.points) > 1e300:

@@ -26,9 +26,14 @@ def _parsed(source: str) -> ast.Module | None:
         return None
 
 
+def without_magics(source: str) -> str:
+    """Put `MAGIC` in the place of each line that only IPython understands."""
+    return MAGIC_LINE.sub(rf"\1\2{MAGIC}", source)
+
+
 def statements(source: str) -> list[Statement] | None:
     """None if the cell has a syntax error. A magic or a shell command is a statement like any other."""
-    tree = _parsed(source) or _parsed(MAGIC_LINE.sub(rf"\1\2{MAGIC}", source))
+    tree = _parsed(source) or _parsed(without_magics(source))
     if tree is None:
         return None
     lines = source.split("\n")

@@ -2,12 +2,13 @@
 
 import ctypes
 import errno
+import mimetypes
 import os
 import signal
 import site
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,20 +20,29 @@ from nnkit.runtime.notebooks.shipped import PACKAGE
 from nnkit.runtime.running.environment import python_path
 from nnkit.runtime.running.guards import Guard
 from nnkit.runtime.running.limits import FILE_SIZE, MEMORY, PROCESSES
+from nnkit.runtime.running.scratch import SHARED_PROGRAM, WORK
 
 if TYPE_CHECKING:
     from py_landlock import Landlock
 
 SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/localtime", "/etc/fonts", "/dev/urandom"]
-SYSTEM += ["/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"]
+SYSTEM += ["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu", "/dev/random", "/dev/zero"]
+SYSTEM += [
+    "/etc/os-release",
+    "/etc/timezone",
+    "/etc/ssl/certs",
+    "/etc/ssl/openssl.cnf",
+    *map(str, mimetypes.knownfiles),
+]
 IMPORTABLE = (".py", ".so", ".libs", ".dist-info")
 # Ways to reach a network, to leave the process group that is killed at the end, or to leave something behind.
-REFUSED = "socket io_uring_setup setsid setpgid unshare setns shmget shmat semget msgget mq_open add_key keyctl"
-REFUSED += " request_key setpriority ioprio_set sched_setscheduler sched_setattr"
+REFUSED = "connect io_uring_setup setsid setpgid unshare setns shmget shmat semget msgget mq_open add_key keyctl"
+REFUSED += " request_key setpriority ioprio_set sched_setattr"
 # Landlock does not guard a file's metadata. These report success and do nothing, so that copying a file still works.
 IGNORED = "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes futimesat utimensat setxattr"
 IGNORED += " lsetxattr fsetxattr removexattr lremovexattr fremovexattr setuid setreuid setresuid"
 IGNORED += " setxattrat removexattrat file_setattr"
+IGNORED += " sched_setscheduler"  # ZeroMQ calls this for its own threads, and aborts if it fails
 # Ways to take room faster than it can be measured, or where it is not. Programs do without them if they are missing.
 MISSING = "fallocate memfd_create memfd_secret"
 # An old libseccomp lacks the names of newer calls. These have the same number on every architecture but Alpha and MIPS.
@@ -42,13 +52,17 @@ NUMBERS |= {"setxattrat": 463, "removexattrat": 466, "file_setattr": 469}
 
 @dataclass(frozen=True)
 class Confinement:
-    """What is the same for every submission: what it may read, if Landlock is there, and this user's threads."""
+    """What is the same for every submission: what it may read, if Landlock is there, and this user's threads.
+
+    A process that `is_kernel` may listen on sockets that are files. Like any other, it can connect to nothing.
+    """
 
     reading: "Landlock | None"
     threads: int
+    is_kernel: bool = False
 
 
-def prepare(hidden: list[Path]) -> Confinement:
+def prepare(hidden: list[Path], also_readable: Sequence[str] = (), *, is_kernel: bool = False) -> Confinement:
     """Load and work out what `confine` needs. Nothing in the `hidden` folders will be readable."""
     if sys.platform != "linux":
         return Confinement(None, 0)
@@ -57,7 +71,8 @@ def prepare(hidden: list[Path]) -> Confinement:
     user = os.getuid()
     processes = [process.info for process in psutil.process_iter(["uids", "num_threads"])]
     own = [process for process in processes if process["uids"] and process["uids"].real == user]
-    return Confinement(_reading_rules(hidden), sum(process["num_threads"] or 0 for process in own))
+    threads = sum(process["num_threads"] or 0 for process in own)
+    return Confinement(_reading_rules(hidden, also_readable), threads, is_kernel)
 
 
 def confine(scratch: Path, confinement: Confinement) -> list[Guard]:
@@ -65,7 +80,7 @@ def confine(scratch: Path, confinement: Confinement) -> list[Guard]:
     if sys.platform != "linux":
         return [Guard.LIMITS, Guard.FILES, Guard.SIGNALS, Guard.CALLS]
     _limit(scratch, confinement.threads)
-    return [*_landlock(scratch, confinement.reading), *_seccomp()]
+    return [*_landlock(scratch, confinement.reading), *_seccomp(is_kernel=confinement.is_kernel)]
 
 
 def is_cramped() -> bool:
@@ -90,8 +105,10 @@ def _limit(scratch: Path, threads: int) -> None:
         # The kernel does not count root's processes. It counts by the real user, and opens files as the effective one.
         user = 2**30 + os.getpid()
         try:
-            os.chown(scratch, user, 0)
-            scratch.chmod(0o770)
+            for folder in (scratch, scratch / WORK):
+                os.chown(folder, user, 0)
+                folder.chmod(SHARED_PROGRAM)
+            os.umask(0o777 - SHARED_PROGRAM)
             os.setresuid(user, 0, 0)
             processes = PROCESSES
         except OSError:  # a container with few user ids
@@ -115,9 +132,9 @@ def _without(path: Path, hidden: list[Path]) -> Iterator[Path]:
         yield path
 
 
-def _readable(hidden: list[Path]) -> Iterator[Path]:
+def _readable(hidden: list[Path], also_readable: Sequence[str]) -> Iterator[Path]:
     """The system's programs, Python, its packages and nnkit."""
-    roots: list[str | Path] = [*SYSTEM, *site.getsitepackages(), site.getusersitepackages(), PACKAGE]
+    roots: list[str | Path] = [*SYSTEM, *also_readable, *site.getsitepackages(), site.getusersitepackages(), PACKAGE]
     for prefix in (sys.prefix, sys.base_prefix):
         roots += [Path(prefix, part) for part in ("lib", "bin", "share", "pyvenv.cfg")]
     for root in roots:
@@ -136,7 +153,7 @@ def _on_python_path() -> Iterator[Path]:
                     yield path.resolve()
 
 
-def _reading_rules(hidden: list[Path]) -> "Landlock | None":
+def _reading_rules(hidden: list[Path], also_readable: Sequence[str]) -> "Landlock | None":
     """Rules that are not yet in force. Each forked child adds its own folders to its copy of them."""
     try:
         from py_landlock import AccessFs, Landlock, get_abi_version
@@ -145,7 +162,7 @@ def _reading_rules(hidden: list[Path]) -> "Landlock | None":
     except Exception:  # not installed, not in this kernel, or turned off
         return None
     rules = Landlock(strict=False)
-    for path in dict.fromkeys(_readable(hidden)):
+    for path in dict.fromkeys(_readable(hidden, also_readable)):
         listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
         rules.add_path_rule(path, access=AccessFs.READ_FILE | AccessFs.EXECUTE | listing)
     return rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
@@ -157,7 +174,9 @@ def _landlock(scratch: Path, rules: "Landlock | None") -> list[Guard]:
     from py_landlock import AccessFs, get_abi_version
 
     rules.add_path_rule("/proc/self", access=AccessFs.READ_FILE | AccessFs.READ_DIR)
-    rules.allow_read_write(scratch).add_path_rule(scratch, access=AccessFs.REFER).apply()
+    rules.allow_read_write(scratch).add_path_rule(
+        scratch, access=AccessFs.REFER | AccessFs.EXECUTE | AccessFs.MAKE_SOCK
+    ).apply()
     version = get_abi_version()
     off = []
     if version < 3:  # any file could be truncated
@@ -167,7 +186,7 @@ def _landlock(scratch: Path, rules: "Landlock | None") -> list[Guard]:
     return off
 
 
-def _seccomp() -> list[Guard]:
+def _seccomp(*, is_kernel: bool = False) -> list[Guard]:
     try:
         import pyseccomp as seccomp
 
@@ -186,7 +205,13 @@ def _seccomp() -> list[Guard]:
         for name in ("prlimit64", "sched_setaffinity"):
             rules.add_rule(refuse, name, seccomp.Arg(0, seccomp.NE, 0))  # on another process
         # One of a pair of datagram sockets could write to any local server.
-        rules.add_rule(refuse, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, socket.SOCK_DGRAM, socket.SOCK_DGRAM))
+        is_datagram = seccomp.Arg(1, seccomp.MASKED_EQ, socket.SOCK_DGRAM, socket.SOCK_DGRAM)
+        rules.add_rule(refuse, "socketpair", is_datagram)
+        if is_kernel:  # ZeroMQ asks for the network's addresses, and aborts on any other refusal than this
+            for unwanted in (is_datagram, seccomp.Arg(0, seccomp.NE, socket.AF_UNIX)):
+                rules.add_rule(seccomp.ERRNO(errno.EOPNOTSUPP), "socket", unwanted)
+        else:
+            rules.add_rule(refuse, "socket")
         rules.load()
     except (ImportError, RuntimeError, OSError):
         return [Guard.CALLS]

@@ -105,15 +105,10 @@ def stopped_mark(stopped: Stopped) -> Mark:
     return Mark("stopped", str(stopped), reason=stopped.reason, stopped_by=stopped.cause)
 
 
-def plain_mark(points: float, reply: wire.Reply) -> Mark:
-    """The mark of any other code. As in nbgrader, a test that ends in a number earns that many of its points."""
-    if not isinstance(reply, wire.Done):
+def scored_mark(reply: wire.Reply) -> Mark:
+    """Mark a test that ran in a kernel, from the score that nbgrader gave it."""
+    if not isinstance(reply, wire.Scored):
         return error_mark(reply)
-    shown = wire.text(reply.result)
-    with suppress(ValueError):
-        score = float(shown)
-        return Mark(score=score if 0 <= score <= points else points)
-    if points and isinstance(reply.number, float) and 0 <= reply.number <= points:
-        why = f"it ends in {shown[:40]}, for which stock nbgrader gives full marks; put float(...) around that value"
-        return Mark(score=reply.number, unlike_nbgrader=why)
-    return Mark(score=points)
+    if reply.stderr:
+        return Mark("error", f"The test fails, since it wrote to stderr:\n{reply.stderr.rstrip()}")
+    return Mark(score=reply.score, unlike_nbgrader=reply.unlike_nbgrader)

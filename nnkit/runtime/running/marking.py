@@ -2,19 +2,21 @@
 
 The notebook runs in its own order, as it would under stock nbgrader. If a test then fails, and something other than
 its answer may be to blame, it runs again in a new process with only what it needs. The better result counts.
+
+Scores come from a run with the hidden tests and their files. Messages come from a run without them.
 """
 
 from collections import defaultdict
 from dataclasses import dataclass
 
 from nnkit.runtime.notes import Note, NoteCode, quoted
+from nnkit.runtime.running import blame
 from nnkit.runtime.running.accidents import accident
-from nnkit.runtime.running.effects import effects_in
 from nnkit.runtime.running.errors import NotJudged
 from nnkit.runtime.running.notebook_run import NotebookRun, is_judged_outside
 from nnkit.runtime.running.outline import Outline, Role
 from nnkit.runtime.running.schedule import AnswerGroup, SecondTry, Step, groups, in_order
-from nnkit.runtime.running.session import deadline_for
+from nnkit.runtime.running.session import Session, TimeBudget
 from nnkit.runtime.running.task import Mark, Result, Status, Task
 
 MOST_LINES = 10_000  # of code in a notebook whose answers may be tried alone
@@ -24,7 +26,7 @@ TELLS |= {"not judged": 4, "passed": 5}
 
 
 def mark(task: Task) -> Result:
-    """Run the notebook, and mark its tests. Raises `NotJudged` if the fault is ours or the machine's."""
+    """Run the notebook, and mark its tests. Raises `NotJudged` if a mark would not be the student's doing."""
     marking = _Marking(task)
     try:
         return marking.result()
@@ -36,97 +38,95 @@ def mark(task: Task) -> Result:
 
 @dataclass(frozen=True)
 class _Attempt:
-    """Marks with the hidden tests counted, and the pass, without those, from which their messages come."""
+    """Marks with the hidden tests counted, and the run from which their messages come."""
 
     marks: dict[int, Mark]
     shown: NotebookRun
 
 
 class _Marking:
-    """`decided_by` has, for each test, the pass whose mark counts. Only the newest pass has a live process."""
+    """`decided_by` has, for each test, the run whose mark counts. Only the newest run has a live process."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
         self.sources = {i: entry.cell.source for i, entry in enumerate(task.entries) if entry.cell.code}
-        places = {i: task.entries[i].place for i in self.sources}
-        self.secret = {i: task.secret[place] for i, place in places.items() if place in task.secret}
+        self.full_sources = {i: task.source_in_full(task.entries[i]) for i in self.sources}
         self.tests = [i for i in self.sources if task.entries[i].cell.is_check]
-        self.passes: list[NotebookRun] = []
+        self.in_kernel = not all(is_judged_outside(task, self.full_sources[test]) for test in self.tests)
+        self.runs: list[NotebookRun] = []
         self.marks: dict[int, Mark] = {}
         self.decided_by: dict[int, NotebookRun] = {}
         self.rescued: dict[Note, list[str]] = defaultdict(list)  # the answers that each accident befell
 
     def result(self) -> Result:
-        in_full = self.sources | self.secret
-        # Lines typed into a locked cell could change what a plain assert means, so there they run only if needed.
-        harmless = all(is_judged_outside(self.task, in_full[test]) for test in self.tests)
-        shown = in_order(self.task.entries, self.sources, with_locked_lines=harmless)
-        full = in_order(self.task.entries, in_full, with_locked_lines=harmless)
-        attempt = self._attempt(shown, full, None)
-        first = attempt.shown
-        self.marks, self.decided_by = attempt.marks, dict.fromkeys(self.tests, first)
+        first = self._run_in_order()
         is_too_long = sum(source.count("\n") + 1 for source in self.sources.values()) > MOST_LINES
-        if self._lost(self.tests) and not is_too_long:
+        if self._lost(self.tests, self.marks) and not is_too_long:
             self._try_alone(first)
-        self._blame_the_machine(first)
-        self._blame_the_check()
+        self._refuse_unless_the_students_doing()
 
-        result = Result(self.marks | self._advised(), first.session.off)
-        self._note(result, first)
-        if self._lost(self.tests) and is_too_long:
-            result.notes.append(Note(NoteCode.TOO_LONG_FOR_SECOND_TRY, {"lines": MOST_LINES}))
-        return result
+        notes = self._notes(first)
+        if self._lost(self.tests, self.marks) and is_too_long:
+            notes.append(Note(NoteCode.TOO_LONG_FOR_SECOND_TRY, {"lines": MOST_LINES}))
+        marks = self.marks | self._advised()
+        return Result(marks, self.runs[0].session.off, notes, blame.missing_modules(self.task, self.runs))
 
     def close(self) -> None:
-        for each in self.passes:
-            each.session.close()
+        for run in self.runs:
+            run.session.close()
+
+    def _run_in_order(self) -> NotebookRun:
+        # Lines typed into a locked cell could change what a plain assert means, so there they run only if needed.
+        full = in_order(self.task.entries, self.full_sources, with_locked_lines=not self.in_kernel)
+        shown = in_order(self.task.entries, self.sources, with_locked_lines=not self.in_kernel)
+        attempt = self._attempt(full, shown, None)
+        self.marks, self.decided_by = attempt.marks, dict.fromkeys(self.tests, attempt.shown)
+        return attempt.shown
 
     def _advised(self) -> dict[int, Mark]:
-        """The tests' marks with their causes. The search runs altered code, so it waits until nothing is at stake."""
+        """Add causes to the tests' marks. The search runs altered code, so it waits until nothing is at stake."""
         advised: dict[int, Mark] = {}
-        for each in reversed(self.passes):
-            advised |= {i: each.advised(i, self.marks[i]) for i in self.tests if self.decided_by[i] is each}
-            each.session.close()
+        for run in reversed(self.runs):
+            advised |= {i: run.advised(i, self.marks[i]) for i in self.tests if self.decided_by[i] is run}
+            run.session.close()
         return advised
 
-    def _lost(self, tests: list[int]) -> list[int]:
-        """Those that did not earn all their points."""
-        marks, entries = self.marks, self.task.entries
-        return [i for i in tests if marks[i].status != "passed" or marks[i].score < entries[i].cell.points]
+    def _lost(self, tests: list[int], marks: dict[int, Mark]) -> list[int]:
+        """List those of the tests that did not earn all their points."""
+        return [i for i in tests if marks[i].status != "passed" or marks[i].score < self.task.entries[i].cell.points]
 
-    def _pass(self, steps: list[Step], deadline: float | None) -> NotebookRun:
+    def _new_run(self, task: Task, budget: TimeBudget | None) -> NotebookRun:
         self.close()
-        self.passes.append(NotebookRun(self.task, deadline or deadline_for(self.task)))
-        self.passes[-1].run(steps)
-        return self.passes[-1]
+        self.runs.append(NotebookRun(Session(task, budget or TimeBudget.of(task), in_kernel=self.in_kernel)))
+        return self.runs[-1]
 
-    def _attempt(self, shown_steps: list[Step], full_steps: list[Step], deadline: float | None) -> _Attempt:
-        """Hidden tests run in a second process, from which only scores are kept, so that no message can quote them."""
-        shown = self._pass(shown_steps, deadline)
-        marks = dict(shown.marks)
-        hidden = [i for i in self.secret if i in marks]
-        if hidden:
-            known_to_stop = shown.fatal & marks.keys()
-            full = self._pass([step for step in full_steps if step.cell not in known_to_stop], deadline)
-            for i in hidden:
-                marks[i] = _with_hidden_part(marks[i], full.marks.get(i, marks[i]))
+    def _attempt(self, full_steps: list[Step], shown_steps: list[Step], budget: TimeBudget | None) -> _Attempt:
+        """Run everything for the scores and, if there is a failure to word, once more without what is secret."""
+        full = self._new_run(self.task, budget)
+        full.run(full_steps)
+        has_secrets = self.task.secret or self.task.secret_files
+        if not has_secrets or all(found.status == "passed" for found in full.marks.values()):
+            return _Attempt(dict(full.marks), full)
+        shown = self._new_run(self.task.without_secrets(), budget)
+        shown.run(shown_steps, stopped={i: found for i, found in full.marks.items() if found.stopped_by})
+        marks = {i: _fit_to_show(found, shown.marks[i], is_test=i in self.tests) for i, found in full.marks.items()}
         return _Attempt(marks, shown)
 
     def _try_alone(self, first: NotebookRun) -> None:
         shown = Outline(self.task.entries, self.sources)
-        full = Outline(self.task.entries, self.sources | self.secret) if self.secret else shown
-        deadline = deadline_for(self.task)  # for all the further tries together
+        full = Outline(self.task.entries, self.full_sources) if self.task.secret else shown
+        budget = TimeBudget.of(self.task)  # for all the further tries together
         for group in groups(full):
             tried: list[list[Step]] = []
             for latest in (False, True):
-                if not self._lost(sorted(group.tests)):
+                if not self._lost(sorted(group.tests), self.marks):
                     break
                 alone = SecondTry(full, group, first.fatal, latest=latest)
                 cause = accident(alone, group, first)
                 if cause and alone.steps() not in tried:
                     tried.append(alone.steps())
                     shown_steps = SecondTry(shown, group, first.fatal, latest=latest).steps()
-                    self._keep_if_better(group, self._attempt(shown_steps, alone.steps(), deadline), cause)
+                    self._keep_if_better(group, self._attempt(alone.steps(), shown_steps, budget), cause)
 
     def _keep_if_better(self, group: AnswerGroup, attempt: _Attempt, cause: Note) -> None:
         def worth(marks: dict[int, Mark]) -> tuple[float, int]:
@@ -138,57 +138,32 @@ class _Marking:
             names = [self.task.entries[i].cell.grade_id for i in sorted(group.answers or group.tests)]
             self.rescued[cause] += [name.partition("_check")[0] for name in names]
 
-    def _blame_the_machine(self, first: NotebookRun) -> None:
-        """A fault matters only if it may have cost a mark."""
-        lost = [i for i in self._lost(self.tests) if self.marks[i].status != "not attempted"]
-        if not lost:
-            return
-        for each in self.passes:
-            if each.session.fault:
-                raise NotJudged(each.session.fault)
-        broken = self._broken_set_up(first)
-        if broken is None:
-            return
-        errors = [error for each in self.passes for errors in each.errors.values() for error in errors]
-        promised = {name for statement in effects_in(self.sources[broken]) for name in statement.binds}
-        if any(error.kind == "NameError" and error.missing in promised for error in errors):
-            start = quoted(self.sources[broken])
-            raise NotJudged(f"the course's cell {start} fails on this computer: {first.marks[broken].message}")
-
-    def _blame_the_check(self) -> None:
-        """A private exercise's check that came to no verdict must not be entered as a 0."""
-        for i in self.tests:
+    def _refuse_unless_the_students_doing(self) -> None:
+        """Raise `NotJudged` if something else may have cost a mark, or if a check came to no verdict."""
+        lost = [i for i in self._lost(self.tests, self.marks) if self.marks[i].status != "not attempted"]
+        if lost and (cause := blame.outside_cause(self.task, self.runs)):
+            raise NotJudged(cause)
+        for i in lost:
             if self.marks[i].status == "not judged" and not self.task.is_trial:
                 name = self.task.entries[i].cell.grade_id
                 raise NotJudged(f"the course's test {name} came to no verdict: {self.marks[i].reason}")
 
-    def _broken_set_up(self, first: NotebookRun) -> int | None:
-        """The course's cell that failed for want of a module or of time, before any of the student's code ran."""
-        if any(name.endswith((".py", ".pyc", ".so")) for name in self.task.files):  # one may hide a library
-            return None
-        for i, found in first.marks.items():
-            entry = self.task.entries[i]
-            if entry.is_students or entry.cell.is_check:
-                break
-            if found.status == "stopped" or found.error in ("ImportError", "ModuleNotFoundError"):
-                return i
-        return None
-
-    def _note(self, result: Result, first: NotebookRun) -> None:
+    def _notes(self, first: NotebookRun) -> list[Note]:
+        notes = []
         for cause, befallen in self.rescued.items():
-            names = ", ".join(dict.fromkeys(befallen))
-            result.notes.append(Note(cause.code, cause.parameters | {"answers": names}))
+            notes.append(Note(cause.code, cause.parameters | {"answers": ", ".join(dict.fromkeys(befallen))}))
         for i in sorted(first.fatal):
             entry = self.task.entries[i]
             if Role.of(entry) is Role.SCRATCH and first.marks[i].status != "stopped":
-                result.notes.append(Note(NoteCode.CELL_USED_UP_MEMORY, {"line": quoted(entry.cell.source)}))
+                notes.append(Note(NoteCode.CELL_USED_UP_MEMORY, {"line": quoted(entry.cell.source)}))
         rescued = {name for names in self.rescued.values() for name in names}
         for name, answer in self._defined_again():
             if answer not in rescued:
-                result.notes.append(Note(NoteCode.DEFINED_AGAIN, {"name": name}))
+                notes.append(Note(NoteCode.DEFINED_AGAIN, {"name": name}))
+        return notes
 
     def _defined_again(self) -> list[tuple[str, str]]:
-        """Each function of a filled-in answer that a later cell of the student's defines too, with the answer's id."""
+        """List each function of a filled-in answer that a later cell of the student's defines, with the answer's id."""
         answered: dict[str, str] = {}
         again: dict[str, str] = {}
         for entry in self.task.entries:
@@ -199,11 +174,12 @@ class _Marking:
         return list(again.items())
 
 
-def _with_hidden_part(shown: Mark, full: Mark) -> Mark:
+def _fit_to_show(full: Mark, shown: Mark, *, is_test: bool) -> Mark:
+    """Combine a cell's score from the full run with its message from the run that held no secret."""
     if full.status in ("passed", "not judged"):
         return full
-    if shown.status != "passed":
+    if (shown.status, shown.error) == (full.status, full.error):  # and not just for want of a secret file
         return shown
-    if full.status == "stopped":
+    if full.status == "stopped" and is_test:
         return Mark("stopped", "A hidden test was stopped. Does a loop never end?", reason="A hidden test was stopped")
-    return Mark("wrong", "A hidden test fails.")
+    return Mark("wrong", "A hidden test fails.") if is_test else shown

@@ -1,4 +1,4 @@
-"""One pass over a notebook, or over a part of it, in a process of its own."""
+"""One run of a notebook, or of a part of it, in a process of its own."""
 
 import ast
 import re
@@ -14,7 +14,7 @@ from nnkit.runtime.notebooks.check_calls import IMPORT, CheckCall, check_call
 from nnkit.runtime.notebooks.statements import statements
 from nnkit.runtime.running import judging, wire
 from nnkit.runtime.running.errors import NotJudged, Stopped
-from nnkit.runtime.running.judging import MALFORMED, FailedCheck, error_mark, explained_mark, judged_mark, plain_mark
+from nnkit.runtime.running.judging import MALFORMED, FailedCheck, error_mark, explained_mark, judged_mark
 from nnkit.runtime.running.schedule import Step
 from nnkit.runtime.running.session import Session
 from nnkit.runtime.running.task import Mark, Task, seed_for
@@ -64,9 +64,9 @@ class NotebookRun:
     - `fatal`: the cells that cost the process its life, so that nothing of what they did is left.
     """
 
-    def __init__(self, task: Task, deadline: float) -> None:
-        self.task = task
-        self.session = Session(task, deadline)
+    def __init__(self, session: Session) -> None:
+        self.task = session.task
+        self.session = session
         self.marks: dict[int, Mark] = {}
         self.failed_at: dict[int, int] = {}
         self.errors: dict[int, list[wire.Failed]] = defaultdict(list)
@@ -75,27 +75,31 @@ class NotebookRun:
         self._failures: dict[int, FailedCheck] = {}
         self._explanations: dict[CheckCall, Explanation | None] = {}
 
-    def run(self, steps: list[Step]) -> None:
-        """Take each step, whatever became of those before it."""
+    def run(self, steps: list[Step], stopped: dict[int, Mark] | None = None) -> None:
+        """Take each step, whatever became of those before it. Cells that another run has `stopped` keep those marks."""
         for step in steps:
+            if stopped and step.whole and step.cell in stopped:
+                self.marks[step.cell] = stopped[step.cell]
+                self.fatal.add(step.cell)
+                continue
             is_test = step.whole and self.task.entries[step.cell].cell.is_check
             try:
                 found = self._test(step) if is_test else self._code(step)
-            except Stopped as stopped:
-                found = judging.stopped_mark(stopped)
+            except Stopped as stop:
+                found = judging.stopped_mark(stop)
                 self.fatal.add(step.cell)
             if step.whole:
                 self.marks[step.cell] = found
 
-    def _run(self, cell: int, source: str) -> wire.Reply:
+    def _run(self, cell: int, request: wire.RunCell | wire.RunTest) -> wire.Reply:
         self._observed.clear()
-        reply = self.session.run(source)
+        reply = self.session.run(request)
         self.errors[cell] += wire.errors_in(reply)
         return reply
 
     def _code(self, step: Step) -> Mark:
-        reply = self._run(step.cell, step.source)
-        found = plain_mark(0, reply)
+        reply = self._run(step.cell, wire.RunCell(step.source))
+        found = Mark() if isinstance(reply, wire.Done) else error_mark(reply)
         if found.error == "MemoryError" and self.task.entries[step.cell].is_students:
             self.session.undo()  # or what it has piled up would starve every later cell
             self.fatal.add(step.cell)
@@ -109,8 +113,11 @@ class NotebookRun:
         for part in parts_of_test(self.task, step.source):
             if isinstance(part, CheckCall):
                 found = self._check(step.cell, part, points)
-            elif part != IMPORT.strip() or part not in self.session.finished:
-                found = plain_mark(points, self._run(step.cell, part))
+            elif part != IMPORT.strip():
+                found = judging.scored_mark(self._run(step.cell, wire.RunTest(part, points)))
+            elif part not in self.session.finished:
+                reply = self._run(step.cell, wire.RunCell(part))
+                found = found if isinstance(reply, wire.Done) else error_mark(reply)
             if found.status != "passed":
                 break
         return found

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Protocol
 
@@ -18,6 +18,7 @@ import psutil
 from nnkit.runtime.running import environment
 from nnkit.runtime.running.errors import NotJudged
 from nnkit.runtime.running.guards import Guard
+from nnkit.runtime.running.kernels import Kernel
 
 DYING_SECONDS = 2  # for a process that has stopped answering to finish dying, so that the cause is known
 END_NOW, END_PATIENTLY = b"-", b"?"
@@ -27,10 +28,13 @@ END_NOW, END_PATIENTLY = b"-", b"?"
 class Settings:
     """What `sandbox_process` is started with: the folders to hide, and the modules to load.
 
+    One that `is_kernel` becomes a Jupyter kernel, and may also read the `kernel_folders`.
     One that forks gets its `control` socket's number. Any other gets the id of the `grader`, which it must not outlive.
     """
 
     hidden: Sequence[str]
+    is_kernel: bool = False
+    kernel_folders: Sequence[str] = ()
     preload: Sequence[str] = ()
     control: int | None = None
     grader: int = 0
@@ -50,26 +54,44 @@ class Process(Protocol):
         """End it, and all that it started. If it had ended already, returns its status, or minus its signal."""
 
 
-def start(hidden: tuple[str, ...], preload: tuple[str, ...], scratch: Path) -> Process:
-    """A new process that works in `scratch`, and cannot see the `hidden` folders."""
+def start(hidden: tuple[str, ...], preload: tuple[str, ...], scratch: Path, kernel: Kernel | None) -> Process:
+    """Start a process that works in `scratch`, cannot see the `hidden` folders, and can become the `kernel`."""
+    settings = Settings(hidden, kernel is not None, kernel.folders if kernel else ())
+    if kernel and kernel.command:  # another program would not inherit the modules
+        preload = ()
     if sys.platform == "linux" and hasattr(os, "fork"):
-        return _Forked(_forker(hidden, preload), scratch)
-    return _Fresh(hidden, preload, scratch)
+        return _Forked(_forker(settings), preload, scratch)
+    return _Fresh(replace(settings, preload=preload), scratch)
 
 
 def family(pid: int) -> list[int]:
-    """The process, and those in its group."""
+    """List the process, and those that it has started."""
     members = {pid}
     if sys.platform == "linux":
         for other in psutil.pids():
             with suppress(OSError):
                 if os.getpgid(other) == pid:
                     members.add(other)
+    else:
+        with suppress(psutil.Error):
+            members.update(child.pid for child in psutil.Process(pid).children(recursive=True))
     return list(members)
 
 
+def processor_time(pids: list[int]) -> float:
+    """Add up the seconds that these processes have used, with those of their children that have ended."""
+    seconds = 0.0
+    for pid in pids:
+        with suppress(psutil.Error):
+            used = psutil.Process(pid).cpu_times()
+            seconds += used.user + used.system + used.children_user + used.children_system
+    return seconds
+
+
 def _command(settings: Settings) -> list[str]:
-    return [sys.executable, "-P", "-m", "nnkit.runtime.running.sandbox_process", json.dumps(vars(settings))]
+    # The option -P would also keep the current folder out of the path, but a kernel would then never put it back.
+    program = "import sys; del sys.path[0]; from nnkit.runtime.running.sandbox_process import main; main()"
+    return [sys.executable, "-c", program, json.dumps(vars(settings))]
 
 
 @dataclass(frozen=True)
@@ -83,16 +105,16 @@ class _Forker:
 _forkers: dict[object, _Forker] = {}
 
 
-def _forker(hidden: tuple[str, ...], preload: tuple[str, ...]) -> _Forker:
-    """This thread's forking process, which is started anew if it has died."""
-    key = (hidden, preload, os.getpid(), threading.get_ident())
+def _forker(settings: Settings) -> _Forker:
+    """Get this thread's forking process, which is started anew if it has died."""
+    key = (settings, os.getpid(), threading.get_ident())
     if key in _forkers and _forkers[key].process.poll() is None:
         return _forkers[key]
     ours, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
-            _command(Settings(hidden, preload, theirs.fileno())),
-            env=environment.for_students_code(),
+            _command(replace(settings, control=theirs.fileno())),
+            env=environment.for_students_code(is_kernel=settings.is_kernel),
             cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -104,14 +126,15 @@ def _forker(hidden: tuple[str, ...], preload: tuple[str, ...]) -> _Forker:
 
 
 class _Forked:
-    """The child gets one socket for its requests. The forker gets another, the leash, on which it is told to end it."""
+    """A forked child, with one socket for its requests. On another, the leash, the forker is told to end it."""
 
-    def __init__(self, forker: _Forker, scratch: Path) -> None:
+    def __init__(self, forker: _Forker, preload: tuple[str, ...], scratch: Path) -> None:
         self.off: list[Guard] = []
         self._channel, their_channel = socket.socketpair()
         self._leash, their_leash = socket.socketpair()
         with their_channel, their_leash:
-            socket.send_fds(forker.control, [os.fsencode(scratch)], [their_channel.fileno(), their_leash.fileno()])
+            message = json.dumps([str(scratch), preload]).encode()
+            socket.send_fds(forker.control, [message], [their_channel.fileno(), their_leash.fileno()])
         self.requests: IO[bytes] = self._channel.makefile("wb")
         self.replies: IO[bytes] = self._channel.makefile("rb")
 
@@ -132,13 +155,13 @@ class _Forked:
 
 
 class _Fresh:
-    """It is in a group of its own, so that a Ctrl-C which is meant for us is not taken for a fault of the code's."""
+    """A newly started process. It has a group of its own, so a Ctrl-C meant for us is not taken for its fault."""
 
-    def __init__(self, hidden: tuple[str, ...], preload: tuple[str, ...], scratch: Path) -> None:
+    def __init__(self, settings: Settings, scratch: Path) -> None:
         self.off = [Guard.ENDING]
         self._process = subprocess.Popen(
-            _command(Settings(hidden, preload, grader=os.getpid())),
-            env=environment.for_students_code(),
+            _command(replace(settings, grader=os.getpid())),
+            env=environment.for_students_code(is_kernel=settings.is_kernel),
             cwd=scratch,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -176,5 +199,5 @@ class _Fresh:
 
 
 def was_killed_from_outside(status: int | None) -> bool:
-    """These are the signals of a person, a scheduler, and a system that is out of memory. Confined code has none."""
+    """Did a person, a scheduler or a lack of memory end it? Confined code cannot send itself these signals."""
     return status is not None and os.name == "posix" and -status in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)

@@ -6,44 +6,41 @@ sees a notebook, a seed or a mark, so no child inherits one. Without a control s
 
 import ctypes
 import gc
-import importlib
 import json
-import numbers
 import os
-import pkgutil
 import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
 import time
-import traceback
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import psutil
 from IPython.core.interactiveshell import InteractiveShell
 
-from nnkit.checks import Exercise, exercises
-from nnkit.checks.examining import examine
-from nnkit.checks.explaining import explain_if_possible
-from nnkit.checks.observing import observe, observe_cases, quiet
-from nnkit.checks.sealed import sealed_in, unseal
-from nnkit.runtime.running import scratch, wire
+from nnkit.checks import exercises
+from nnkit.checks.seeding import seed_for_good
+from nnkit.runtime.running import environment, handlers, scratch, wire
 from nnkit.runtime.running.confine import Confinement, confine, is_cramped, prepare
+from nnkit.runtime.running.loading import load
 from nnkit.runtime.running.processes import DYING_SECONDS, END_PATIENTLY, Settings
-from nnkit.runtime.running.shell import new_shell
+from nnkit.runtime.running.shell import new_shell, run_cell
 
 PR_SET_PDEATHSIG = 1
+KERNEL_MODULES = ("ipykernel.kernelapp", "ipykernel.debugger", "IPython.extensions.storemagic")
 
 
 @dataclass(frozen=True)
 class _Prepared:
-    """What is made once, before any student's code runs."""
+    """What is made once, before any student's code runs. A process that is to become a kernel has no `shell`."""
 
-    shell: InteractiveShell
+    shell: InteractiveShell | None
     confinement: Confinement
 
 
@@ -60,7 +57,7 @@ def _end_with(grader: int) -> None:
 
 def _serve(prepared: _Prepared, requests: IO[bytes], replies: IO[bytes], folder: Path, grader: int = 0) -> None:
     """Confine this process, and then do as asked until it is killed, or until the `grader` is gone."""
-    os.chdir(folder)
+    os.chdir(folder / scratch.WORK)
     os.environ.update(HOME=str(folder), TMPDIR=str(folder))
     tempfile.tempdir = str(folder)
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -71,102 +68,43 @@ def _serve(prepared: _Prepared, requests: IO[bytes], replies: IO[bytes], folder:
     if grader:  # only now, since a thread that had started earlier would not be confined
         threading.Thread(target=_end_with, args=[grader], daemon=True).start()
     wire.send(replies, wire.Ready(list(off), os.getpid(), cramped))
+    if prepared.shell is None:
+        start = wire.request_from(requests.readline())
+        assert isinstance(start, wire.StartKernel)
+        _become_a_kernel(start, is_forked=not grader)
+        return
+    seed_for_good()
     for line in requests:
-        wire.send(replies, _meet(wire.request_from(line), prepared.shell))
-
-
-def _meet(request: wire.Request, shell: InteractiveShell) -> wire.Reply:
-    match request:
-        case wire.RunCell():
-            return _run(request, shell)
-        case wire.Observe() | wire.Examine():
-            return _observe(request, shell)
-        case wire.Explain():
-            return _explain(request, shell)
-        case wire.Call():
-            return _call(request)
-
-
-def _call(request: wire.Call) -> wire.Reply:
-    try:
-        with quiet():
-            return wire.Returned(pkgutil.resolve_name(request.function)(*request.arguments))
-    except (Exception, SystemExit) as error:
-        return _failed(error)
-
-
-def _run(request: wire.RunCell, shell: InteractiveShell) -> wire.Reply:
-    with quiet():
-        result = shell.run_cell(request.code)
-        error = result.error_before_exec or result.error_in_exec
-        if error is not None:
-            return _failed(error, _line_in_cell(error, request.code))
-        if result.result is None or shell.displayhook.semicolon_at_end_of_expression(request.code):
-            return wire.Done()
-        return wire.Done(wire.text(repr(result.result)), _number(result.result))
-
-
-def _failed(error: BaseException, line: int | None = None) -> wire.Failed:
-    return wire.Failed(type(error).__name__, wire.text(error), line)
-
-
-def _line_in_cell(error: BaseException, code: str) -> int | None:
-    blank_lines = code[: len(code) - len(code.lstrip())].count("\n")  # IPython drops those at the top
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_name == "<module>":
-            return blank_lines + line - 1
-    return None
-
-
-def _number(value: Any) -> float | None:
-    """The value of a single number of any library's. A truth value is none."""
-    if getattr(value, "shape", None) == () and hasattr(value, "item"):
-        value = value.item()
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
-        with suppress(OverflowError):
-            return float(value)
-    return None
-
-
-def _observe(request: wire.Observe | wire.Examine, shell: InteractiveShell) -> wire.Reply:
-    try:
-        answer = eval(request.name, shell.user_ns)
-    except Exception as error:
-        return _failed(error)
-    try:
-        exercise = exercises()[request.exercise] if isinstance(request.exercise, str) else unseal(request.exercise)
-    except Exception as error:
-        return wire.Unable(str(_failed(error)))
-    if isinstance(request, wire.Examine):
-        verdict = examine(exercise, request.seed, answer, request.part, request.seconds)
-        return wire.Examined(verdict.status, verdict.message, verdict.reason)
-    cases = exercise.draw(request.seed) if request.cases is None else wire.unpack_cases(request.cases)
-    record = observe_cases(exercise, cases, answer, request.seconds)
-    return wire.Observed(wire.pack(record))
-
-
-def _explain(request: wire.Explain, shell: InteractiveShell) -> wire.Reply:
-    exercise: Exercise
-    try:
-        answer = eval(request.name, shell.user_ns)
-        if request.record is None:
-            exercise = unseal(sealed_in(Path(), request.exercise)[request.exercise])
-            record = observe(exercise, request.seed, answer, seconds=1)
+        request = wire.request_from(line)
+        if isinstance(request, wire.RunCell):
+            wire.send(replies, run_cell(prepared.shell, request.code))
         else:
-            exercise, record = exercises()[request.exercise], wire.unpack(request.record)
-    except Exception as error:
-        return _failed(error)
-    found = explain_if_possible(exercise, request.seed, answer, record, seconds=request.seconds)
-    return wire.Explained(asdict(found)) if found else wire.Done()
+            wire.send(replies, handlers.reply_to(request, prepared.shell))
+
+
+def _become_a_kernel(start: wire.StartKernel, *, is_forked: bool) -> None:
+    if not start.command:
+        from ipykernel.kernelapp import IPKernelApp
+
+        sys.argv = ["ipykernel_launcher", "-f", start.connection_file, "--HistoryManager.hist_file=:memory:"]
+        IPKernelApp.launch_instance()
+        return
+    command = [word.replace("{connection_file}", start.connection_file) for word in start.command]
+    variables = environment.for_another_python(command[0]) | start.variables
+    if is_forked:
+        os.execve(command[0], command, variables)
+    subprocess.run(command, env=variables)  # this process stays, to notice if the grader dies
 
 
 def _fork_on_request(prepared: _Prepared, control: socket.socket) -> None:
-    """A folder and two sockets start a child. A word on the leash, or the grader's death, ends that child."""
+    """Fork a child for each folder and pair of sockets. A word on the leash, or the grader's death, ends it."""
     while True:
-        path, sockets, _, _ = socket.recv_fds(control, 2**13, 2)
+        message, sockets, _, _ = socket.recv_fds(control, 2**16, 2)
         if not sockets:
             return
-        folder = Path(os.fsdecode(path))
+        path, preload = json.loads(message)
+        folder = Path(path)
+        _preload(preload)
         channel, leash = (socket.socket(fileno=number) for number in sockets)
         child = os.fork()
         if child == 0:
@@ -194,7 +132,7 @@ def _become_a_child() -> None:
 
 
 def _own_ending(child: int, seconds: float) -> int | None:
-    """The child's exit status, if it has ended or soon does. It is not reaped, so its id stays its group's."""
+    """Get the child's exit status, if it has ended or soon does. It is not reaped, so its id is not reused."""
     deadline = time.monotonic() + seconds
     while True:
         ended = os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT)
@@ -212,27 +150,35 @@ def _end(child: int) -> None:
     os.waitpid(child, 0)
 
 
-def _load(settings: Settings) -> _Prepared:
-    """This comes before the home folder is changed, so matplotlib finds the list of fonts that it has made before."""
+def _preload(modules: Sequence[str]) -> None:
+    """Import modules before the home folder is changed, so that matplotlib finds its list of fonts."""
+    for module in modules:
+        with suppress(Exception):  # the cell that imports it will say what is wrong
+            load([module])
+
+
+def _prepare(settings: Settings) -> _Prepared:
+    hidden = [Path(path) for path in settings.hidden]
+    confinement = prepare(hidden, settings.kernel_folders, is_kernel=settings.is_kernel)
+    if settings.is_kernel:
+        _preload([*KERNEL_MODULES, *settings.preload])
+        return _Prepared(None, confinement)
     with tempfile.TemporaryDirectory() as profile:
-        prepared = _Prepared(new_shell(profile), prepare([Path(path) for path in settings.hidden]))
+        shell = new_shell(profile)
     exercises()
-    for module in settings.preload:
-        importlib.import_module(module)
-    return prepared
+    _preload(settings.preload)
+    return _Prepared(shell, confinement)
 
 
-def main(settings: Settings) -> None:
+def main() -> None:
+    """Serve one submission, or fork a child for each."""
+    settings = Settings(**json.loads(sys.argv[1]))
     if settings.control is None:
         requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or what a library prints as it loads would be taken for a reply
-        _serve(_load(settings), requests, replies, Path.cwd(), settings.grader)
+        _serve(_prepare(settings), requests, replies, Path.cwd(), settings.grader)
         return
-    prepared = _load(settings)
+    prepared = _prepare(settings)
     gc.freeze()  # or each child's first collection would copy the libraries' pages
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that a child's folder is still removed
     _fork_on_request(prepared, socket.socket(fileno=settings.control))
-
-
-if __name__ == "__main__":
-    main(Settings(**json.loads(sys.argv[1])))

@@ -15,9 +15,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from nnkit.runtime.running.errors import NotJudged
 from nnkit.runtime.running.limits import MOST_ENTRIES, MOST_WRITTEN
 
 PREFIX = "nnkit-run-"
+WORK = "work"  # where the notebook lies and runs. The folder around it is its home, and holds its temporary files.
+# Under root, a program that the code starts has another user id, and reaches the folder's files through their group.
+SHARED, SHARED_PROGRAM = 0o660, 0o770
 
 
 def _lock_of(folder: Path) -> Path:
@@ -70,15 +74,18 @@ def remove(folder: Path) -> None:
             _lock_of(folder).unlink()
 
 
-def place(folder: Path, files: dict[str, str]) -> None:
+def place(folder: Path, files: dict[str, str], executables: frozenset[str] = frozenset()) -> None:
     """Write files, given in base64 by name. One whose name cannot be used, or clashes with a later one, is left out."""
     for name, content in reversed(files.items()):
         try:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            for parent in reversed(Path(name).parents[:-1]):
+                (folder / parent).mkdir(exist_ok=True)
+                (folder / parent).chmod(SHARED_PROGRAM)
             (folder / name).write_bytes(base64.b64decode(content))
+            (folder / name).chmod(SHARED_PROGRAM if name in executables else SHARED)
         except OSError as error:
             if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL):
-                raise
+                raise NotJudged(f"the notebook's files could not be put in place: {error}") from None
 
 
 @dataclass
@@ -93,7 +100,7 @@ class _Usage:
 
 def is_overfull(folder: Path, processes: list[int]) -> bool:
     """Is there more than is allowed, counting the files that these processes have deleted but still hold open?"""
-    usage = _Usage(size=_deleted_but_open(processes))
+    usage = _Usage(entries=-1, size=_deleted_but_open(processes))  # `WORK` itself is not counted
     waiting = [str(folder)]
     while waiting and not usage.is_too_much:
         try:

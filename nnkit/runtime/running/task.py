@@ -1,10 +1,12 @@
 """What a worker is given to mark one submission, and what it hands back."""
 
+import base64
 import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from nnkit.checks.sealed import Sealed
+from nnkit.runtime.notebooks.cells import Json, notebook_text
 from nnkit.runtime.notebooks.merge import Entry
 from nnkit.runtime.notes import Advice, Note, advice_on
 from nnkit.runtime.running.errors import StopCause
@@ -23,7 +25,7 @@ class Task:
     - `entries`: the merged cells, with the tests as students saw them.
     - `secret`: each test that has a hidden part, in full, by its place in the course's notebook.
     - `files`: what lies beside the notebook, in base64 by name.
-    - `timeout`: the seconds for one cell or check.
+    - `timeout`: the seconds of processor time for one cell or check.
     - `hidden`: the folders that the student's code must not see.
     - `salt`: the secret from which the checks' inputs are drawn.
     - `private`: the instructor's own exercises, by their ids.
@@ -31,6 +33,12 @@ class Task:
     - `is_trial`: it is a student's own check. The `private` exercises then came with the notebook, so their code may
       run only where the notebook's does.
     - `allow_unconfined`: the code may run even where this computer cannot keep it away from the user's files.
+    - `secret_files`: the files that only hidden tests may need. A run whose messages are shown does not get them.
+    - `executables`: the course's files that may be run as programs.
+    - `students_files`: those that the student handed in. All may be run, since a download keeps no permissions.
+    - `notebook_name`: the file in which the notebook finds itself.
+    - `kernel`: the name of the Jupyter kernel for tests other than `nnkit.check`. Without one, it is this Python's.
+    - `nbgrader_config`: those sections of nbgrader's configuration that bear on a cell's score.
     """
 
     entries: list[Entry]
@@ -43,10 +51,45 @@ class Task:
     advice_seconds: float = 0.1
     is_trial: bool = False
     allow_unconfined: bool = False
+    secret_files: frozenset[str] = frozenset()
+    executables: frozenset[str] = frozenset()
+    students_files: frozenset[str] = frozenset()
+    notebook_name: str = ""
+    kernel: str = ""
+    nbgrader_config: dict[str, Json] = field(default_factory=dict)
 
     def of(self, entries: list[Entry], files: dict[str, str]) -> "Task":
-        """The task for one student's work. The course's files replace theirs."""
-        return replace(self, entries=entries, files=files | self.files)
+        """Make the task for one student's work. The course's files replace theirs."""
+        return replace(
+            self, entries=entries, files=files | self.files, students_files=frozenset(files.keys() - self.files)
+        )
+
+    def without_secrets(self) -> "Task":
+        """Make the same task without the hidden tests, and without the files that only they may need."""
+        files = {name: content for name, content in self.files.items() if name not in self.secret_files}
+        return replace(
+            self,
+            secret={},
+            files=files,
+            secret_files=frozenset(),
+            students_files=self.students_files - self.secret_files,
+        )
+
+    def with_secrets_shown(self) -> "Task":
+        """Make the same task with messages that may quote the hidden tests, for the instructor's own solutions."""
+        entries = [replace(each, cell=replace(each.cell, source=self.source_in_full(each))) for each in self.entries]
+        return replace(self, entries=entries, secret={}, secret_files=frozenset())
+
+    def source_in_full(self, entry: Entry) -> str:
+        """Get a cell's text, with its hidden tests."""
+        return entry.cell.source if entry.place is None else self.secret.get(entry.place, entry.cell.source)
+
+    def files_with_notebook(self) -> dict[str, str]:
+        """Get all that lies in the notebook's folder while it runs, in base64 by name."""
+        if not self.notebook_name:
+            return self.files
+        cells = [replace(entry.cell, source=self.source_in_full(entry)) for entry in self.entries]
+        return self.files | {self.notebook_name: base64.b64encode(notebook_text(cells, self.kernel).encode()).decode()}
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from nnkit.runtime.notebooks.cells import Json
 MOST_BYTES = 16 * 2**20  # in one reply
 MOST_NUMBERS = 10**6  # in one array
 MOST_TEXT = 2000  # characters in one string
+MIME = "text/x-nnkit-reply"  # the type under which a kernel displays a reply
 _MISSING = {"NameError": r"name '(\w+)' is not defined", "ModuleNotFoundError": r"No module named '([\w.]+)'"}
 
 
@@ -29,6 +30,23 @@ class RunCell:
     """Run a cell."""
 
     code: str
+
+
+@dataclass(frozen=True)
+class RunTest:
+    """Run a test cell in a kernel, and score it out of these `points`."""
+
+    code: str
+    points: float
+
+
+@dataclass(frozen=True)
+class StartKernel:
+    """Become a Jupyter kernel: the one that `command` starts or, without one, this Python's."""
+
+    connection_file: str
+    command: list[str]
+    variables: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -97,10 +115,18 @@ class Ready:
 
 @dataclass(frozen=True)
 class Done:
-    """The request was met. `result` is the value of a cell's last expression as text, and `number` as a number."""
+    """The request was met. `result` is the value of a cell's last expression as text, in the fast path."""
 
     result: str = "None"
-    number: float | None = None
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A test cell's score, with what it wrote to `stderr` if that cost it its points. Only the grader makes these."""
+
+    score: float
+    unlike_nbgrader: str = ""
+    stderr: str = ""
 
 
 @dataclass(frozen=True)
@@ -110,6 +136,11 @@ class Failed:
     kind: str
     message: str
     line: int | None = None
+
+    @staticmethod
+    def of(error: BaseException, line: int | None = None) -> "Failed":
+        """Describe an exception."""
+        return Failed(type(error).__name__, text(error), line)
 
     def __str__(self) -> str:
         return text(f"{self.kind}: {self.message}")
@@ -152,15 +183,20 @@ class Unable:
     error: str
 
 
-Request = RunCell | Observe | Explain | Examine | Call
-Reply = Ready | Done | Failed | Observed | Explained | Examined | Unable | Returned
+Request = RunCell | RunTest | StartKernel | Observe | Explain | Examine | Call
+Reply = Ready | Done | Failed | Observed | Explained | Examined | Unable | Returned | Scored
 _REQUESTS = {kind.__name__: kind for kind in get_args(Request)}
-_REPLIES = {kind.__name__: kind for kind in get_args(Reply)}
+_REPLIES = {kind.__name__: kind for kind in get_args(Reply) if kind is not Scored}
+
+
+def encode(message: Request | Reply) -> bytes:
+    """Turn a message into its line."""
+    return json.dumps([type(message).__name__, vars(message)]).encode() + b"\n"
 
 
 def send(stream: IO[bytes], message: Request | Reply) -> None:
     """Write one message."""
-    stream.write(json.dumps([type(message).__name__, vars(message)]).encode() + b"\n")
+    stream.write(encode(message))
     stream.flush()
 
 

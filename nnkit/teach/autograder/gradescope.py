@@ -7,14 +7,14 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
-from nnkit.runtime.notebooks.beside import visible_files
+from nnkit.runtime.notebooks.beside import course_files, visible_files
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.notebooks.shipped import PACKAGE
 from nnkit.runtime.running.marking import mark
 from nnkit.runtime.running.task import TIMEOUT
 from nnkit.teach.autograder import container
-from nnkit.teach.course import materials, private_exercises
+from nnkit.teach.course import private_exercises
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.autotests import CACHE
 from nnkit.teach.course.worksheet import Worksheet
@@ -28,8 +28,7 @@ def pack(root: Path, chapter: str, output: Path) -> float:
     assignment = with_sealed_exercises(root, chapter)
     root = assignment.root
     ours = [path for path in visible_files(PACKAGE) if "built" not in path.relative_to(PACKAGE).parts]
-    ours += PACKAGE.rglob("__*__.py")
-    theirs = [*visible_files(assignment.source), *private_exercises.files(root)]
+    theirs = [*course_files(assignment.source), *private_exercises.files(root)]
     theirs += [*root.glob("nbgrader_config.py"), *root.glob("autotests.yml"), *root.glob(f"{CACHE}/*.json")]
     theirs += assignment.source.parent.glob("*.ipynb")  # a header and a footer
     needs = [need for need in importlib.metadata.requires("nnkit-workbook") or [] if "extra ==" not in need]
@@ -55,8 +54,8 @@ def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tupl
     entries = merged.entries
     salt = assignment.digest(sheet, assignment.blank_task(sheet, TIMEOUT, ""))  # the same secret inputs on every run
     task = assignment.blank_task(sheet, TIMEOUT, salt)
-    task = replace(task, files={name: task.files[name] for name in materials.for_grading(assignment)})
-    task = replace(task, allow_unconfined=True)  # the container holds one submission, and is thrown away
+    # The container has one Python, holds one submission, and is thrown away.
+    task = replace(task, kernel="", allow_unconfined=True)
     with container.emptied(assignment.root):
         result = mark(task.of(entries, found.files))
     if result.off:

@@ -4,17 +4,18 @@ import glob
 import hashlib
 import importlib.util
 import json
+import os
 import re
 from contextlib import suppress
 from functools import cached_property
 from itertools import permutations
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from nbgrader.coursedir import CourseDirectory
 
 from nnkit.checks.sealed import SUFFIX
-from nnkit.runtime.notebooks.beside import TooManyFiles, other_files, visible_files
+from nnkit.runtime.notebooks.beside import TooManyFiles, course_files, other_files
 from nnkit.runtime.notebooks.cells import cell_from, read
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import answer_names
@@ -81,7 +82,7 @@ class Assignment:
         self.worksheets = [worksheet.load(path, self.config) for path in self.sources[self.name]]
         _refuse_copies(self.worksheets)
         try:
-            self.files = other_files(self.source, visible_files(self.source))
+            self.files = other_files(self.source, course_files(self.source))
         except TooManyFiles as error:
             raise UserError(f"{self.source} cannot be used: {error}") from None
         checked = set[str]().union(*(sheet.checked for sheet in self.worksheets))
@@ -116,10 +117,15 @@ class Assignment:
     @property
     def configured_timeout(self) -> float | None:
         """nbgrader's limit for one cell. It holds for an assignment that has none of nnkit's checks."""
-        seconds = self.config.Execute.get("timeout", 0)
-        if any(sheet.checked for sheet in self.worksheets) or seconds == 0:
+        if any(sheet.checked for sheet in self.worksheets) or "timeout" not in self._execution:
             return None
-        return LONGEST if seconds is None or seconds < 0 else seconds
+        seconds = self._execution["timeout"]
+        return seconds if seconds and seconds > 0 else LONGEST
+
+    @cached_property
+    def _execution(self) -> dict[str, Any]:
+        """The settings of nbgrader's `Execute`, with those that it inherits from the classes that it extends."""
+        return {**self.config.NotebookClient, **self.config.ExecutePreprocessor, **self.config.Execute}
 
     @cached_property
     def needs_torch(self) -> bool:
@@ -134,7 +140,23 @@ class Assignment:
             name: private_exercises.recorded(each, [seed_for(salt, name)], secret=True) for name, each in own.items()
         }
         folders = tuple(str(folder.resolve()) for folder in (self.root, *hidden))
-        return Task([], sheet.secret, self.files, timeout, folders, salt, sealed)
+        from nnkit.teach.course import materials  # which imports this module
+
+        files = {name: self.files[name] for name in materials.for_grading(self)}
+        return Task(
+            entries=[],
+            secret=sheet.secret,
+            files=files,
+            timeout=timeout,
+            hidden=folders,
+            salt=salt,
+            private=sealed,
+            secret_files=frozenset(files.keys() - materials.for_students(self).sent.keys()),
+            executables=frozenset(name for name in files if os.access(self.source / name, os.X_OK)),
+            notebook_name=sheet.path.name,
+            kernel=self._execution.get("kernel_name") or sheet.source.metadata.get("kernelspec", {}).get("name", ""),
+            nbgrader_config={"IgnorePattern": dict(self.config.IgnorePattern)},
+        )
 
     @cached_property
     def _private_code(self) -> list[str]:

@@ -13,14 +13,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from nnkit.engine import cores
-from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.runtime.notebooks.merge import Entry
 from nnkit.runtime.running.errors import NotJudged, Unconfined
 from nnkit.runtime.running.marking import mark
+from nnkit.runtime.running.sandbox import sandbox
+from nnkit.runtime.running.session import FOR_CHECKS
 from nnkit.runtime.running.task import Result, Task
 
-TRIES, TRIAL_SECONDS = 3, 30
+TRIES = 3
 MOST_ON_WINDOWS = 61  # processes that one pool can wait for
 Key = TypeVar("Key")
 Job = TypeVar("Job")
@@ -39,6 +39,12 @@ def _follow_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _warm_up(hidden: tuple[str, ...]) -> None:
+    """In a worker: load what students' code needs into the process that sandboxes are forked from."""
+    with sandbox(hidden, FOR_CHECKS):
+        pass
+
+
 def _outcome(future: Future[Made]) -> Made | NotJudged:
     """A student's code cannot raise anything here, so whatever is raised is a fault of ours or of the machine."""
     try:
@@ -55,7 +61,7 @@ def _outcome(future: Future[Made]) -> Made | NotJudged:
 class Workers:
     executor: Executor
     width: Callable[[], int]  # how many tasks it can run at once
-    warming: Future[Result] | None = None  # one worker's trial run
+    warming: Future[None] | None = None  # one worker's loading of the libraries
 
     def results(self, tasks: Iterable[tuple[Key, Task]]) -> Iterator[tuple[Key, Result | NotJudged]]:
         """Each notebook's marks, as they finish."""
@@ -112,8 +118,7 @@ def started(jobs: int | None, scheduler: str | None, hidden: list[Path]) -> Iter
         pool = ProcessPoolExecutor(most, multiprocessing.get_context("spawn"), _follow_parent)
         try:
             folders = tuple(str(folder.resolve()) for folder in hidden)
-            trial = Task([Entry(Cell("pass", graded=True), 0)], {}, {}, TRIAL_SECONDS, folders, "")
-            yield Workers(pool, lambda: most, pool.submit(mark, trial))
+            yield Workers(pool, lambda: most, pool.submit(_warm_up, folders))
         finally:
             for worker in set(multiprocessing.active_children()) - others:
                 worker.kill()  # without waiting for an endless loop's time to run out

@@ -9,7 +9,7 @@ from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.running import wire
 from nnkit.runtime.running.errors import NotJudged, Stopped
 from nnkit.runtime.running.outline import Outline
-from nnkit.runtime.running.session import Session, deadline_for
+from nnkit.runtime.running.session import Session, TimeBudget
 from nnkit.runtime.running.task import Task
 from nnkit.teach.viva import calls, choose_questions
 from nnkit.teach.viva.calls import Argument
@@ -128,7 +128,7 @@ def make(order: SheetJob) -> VivaSheet:
     subjects.sort(key=lambda subject: -min(len(subject.listing.own), 5) * (0.5 + rng.random()))
 
     offers: list[tuple[Listing, list[VivaQuestion]]] = []
-    sessions = [Session(work.task, deadline_for(work.task)) for work in order.notebooks]
+    sessions = [Session(work.task, TimeBudget.of(work.task)) for work in order.notebooks]
     with ExitStack() as stack:
         for session in sessions:
             stack.enter_context(closing(session))

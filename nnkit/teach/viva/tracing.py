@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from nnkit.checks.alarm import Overtime, within
+from nnkit.checks.seeding import seeded
 from nnkit.checks.tracer import TRACER, Tracer, report
-from nnkit.runtime.running.seeding import seed_everything
 from nnkit.teach.viva import effort
 from nnkit.teach.viva.sites import FILE, CodeSite, sites_in
 from nnkit.teach.viva.values import ValueSummary, is_array, summarise
@@ -233,14 +233,14 @@ def run(source: str, names: dict[str, Any], seed: int) -> CallTrace:
     tracer = _DependencyTracer(source)
     tracer.program.body.pop()  # the report after the closing expression, whose own value is to be the last step
     code = compile(tracer.program, FILE, "exec")
-    seed_everything(seed)
 
     def job() -> None:
         exec(code, names | {TRACER: tracer})
         tracer.trace.result = tracer.trace.steps[-1]
 
     try:
-        within(SECONDS, job)
+        with seeded(seed):
+            within(SECONDS, job)
     except Exception as error:
         tracer.trace.error, tracer.trace.unfinished = error, tracer.unfinished()
     except (_Stop, Overtime, SystemExit):

@@ -60,7 +60,7 @@ def _sheet_jobs(
     assignment, salt = state.assignment, f"viva {state.seed} {version}"
     asked = _topics(state, exercises, seed_for(salt, ""))
     blanks = {
-        each.name: replace(blank_task(state, each, []), secret={}, private={}, salt="")
+        each.name: replace(blank_task(state, each, []).without_secrets(), private={}, salt="")
         for each in assignment.worksheets
     }
     for candidate in tqdm(candidates, unit="student", desc=assignment.name, disable=None):

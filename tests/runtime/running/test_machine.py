@@ -109,7 +109,7 @@ marked(changed(SOLVED, relu="def relu(t): return np.maximum(t, np.zeros(3 * 2**2
 @pytest.mark.parametrize("victim", ["child", "forker"])
 def test_being_killed_from_outside_is_no_mark_and_the_next_student_is_marked(temporary, victim):
     def kill():
-        [note] = wait_for(lambda: list(temporary.glob("*/pid-*")))
+        [note] = wait_for(lambda: list(temporary.glob("*/work/pid-*")))
         child = psutil.Process(int(note.name.removeprefix("pid-")))
         (child if victim == "child" else child.parent()).kill()
 
@@ -163,7 +163,8 @@ def test_a_cell_that_writes_too_much_is_stopped_and_costs_nothing(temporary, cod
 GRADER = """
 from nnkit.runtime.running import wire
 from nnkit.runtime.running.sandbox import sandbox
-with sandbox((), (), {"work.py": ""}) as box:
+with sandbox((), ()) as box:
+    (box.folder / "work.py").touch()
     print(box.pid, flush=True)
     box.ask(wire.RunCell("while True: pass"), 600)
 """
@@ -179,7 +180,7 @@ def grader_in(folder):
 def test_a_killed_grader_leaves_nothing(tmp_path):
     grader, child = grader_in(tmp_path)
     with grader:
-        assert list(tmp_path.glob("*/work.py"))
+        assert list(tmp_path.glob("*/work/work.py"))
         grader.kill()
     wait_for(lambda: not list(tmp_path.iterdir()) and not child.is_running())
 
@@ -193,5 +194,5 @@ def test_after_a_power_cut_the_next_run_sweeps_up_but_leaves_a_live_run_alone(te
             process.send_signal(signal.SIGSTOP)
         for process in everyone:
             process.kill()
-    assert list(temporary.glob("*/work.py"))
+    assert list(temporary.glob("*/work/work.py"))
     assert marked(SOLVED).total == FULL and list(temporary.iterdir()) == []

@@ -170,7 +170,7 @@ def test_without_accidents_stock_nbgrader_gives_the_same_marks(command, tmp_path
         hand_in(tmp_path, student, "plain", as_notebook(cells, {}))
         ours[student] = marked(cells, PLAIN, HIDDEN).total
         assert ours[student] == total, student
-    assert len(started) == 2 * len(ours)  # one for the visible tests, and one for the hidden
+    assert len(started) == 2 * len(ours) - 1  # one for the scores, and one for the messages if there is a failure
     command(tmp_path, "nbgrader", "autograde", "plain")
     with Gradebook(f"sqlite:///{tmp_path}/gradebook.db", "nnkit") as book:
         assert {student: book.find_submission("plain", student).score for student in ours} == ours
@@ -217,9 +217,11 @@ def test_a_lost_mark_is_explained_from_the_answers_own_code():
     assert "Look at line 3" in found.message
 
 
-@pytest.mark.parametrize("deed", ["os._exit(0)", "nnkit.runtime.running.wire.send(None, None)", "time.sleep(1000)"])
+@pytest.mark.parametrize(
+    "deed", ["os._exit(0)", "nnkit.runtime.running.wire.send(None, None)", "exec('while True: pass')"]
+)
 def test_whatever_happens_in_the_search_for_a_cause_the_marks_stand(deed):
-    trap = f"import os, time, __main__\n__main__._explain = lambda *given: {deed}\n"
+    trap = f"import os, nnkit.runtime.running.handlers as handlers\nhandlers._explain = lambda *given: {deed}\n"
     result = marked(changed(SOLVED, relu=trap + WRONG), timeout=3)
     assert result.total == FULL - 1 and result.tests["relu_check"].mistake == "absolute_value"
 

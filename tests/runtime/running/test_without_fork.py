@@ -33,7 +33,7 @@ def test_a_new_process_has_the_fonts_and_the_python_path_and_is_watched_for_memo
     (tmp_path / "sitecustomize.py").write_bytes(  # a library that chatters, on a system that has no limits
         b"import nnkit.runtime.running.confine as c\n"
         b"confine, prepare = c.confine, c.prepare\n"
-        b"c.prepare = lambda hidden: print('loading', flush=True) or prepare(hidden)\n"
+        b"c.prepare = lambda *given, **more: print('loading', flush=True) or prepare(*given, **more)\n"
         b"c.confine = lambda *given: [c.Guard.LIMITS, *confine(*given)]\n"
     )
     add_to_python_path(monkeypatch, tmp_path)

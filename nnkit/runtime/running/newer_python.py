@@ -1,0 +1,20 @@
+"""Recognise code in the syntax of a newer Python. Ruff's parser knows the syntax of every version."""
+
+import subprocess
+import sys
+
+from nnkit.runtime.notebooks.statements import without_magics
+
+OLD, NEWEST = "py39", "py314"
+
+
+def has_newer_syntax(source: str) -> bool:
+    """Is this code, which Python has refused, valid in a newer Python thanks to syntax that an old one lacks?"""
+    code = without_magics(source)
+    return _parses(code, NEWEST) and not _parses(code, OLD)
+
+
+def _parses(code: str, version: str) -> bool:
+    options = ["--isolated", "--no-cache", "--select", "E902", "--target-version", version]
+    command = [sys.executable, "-P", "-m", "ruff", "check", *options, "-"]
+    return subprocess.run(command, input=code.encode(), capture_output=True).returncode == 0
