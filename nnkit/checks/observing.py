@@ -90,9 +90,18 @@ def observe_case(exercise: Exercise, case: Case, answer: Answer, seconds: float 
 def changed_argument(before: Case, after: Case) -> str | None:
     """The name of the first argument that is no longer what it was."""
     for name in before:
+        if _is_same_array(after[name], before[name]):
+            continue
         if difference(plain(after[name]), plain(before[name]), exact=True):
             return name
     return None
+
+
+def _is_same_array(one: object, other: object) -> bool:
+    """Are they arrays of numbers with the very same bytes? This is the usual case, and far quicker to tell."""
+    if type(one) is not np.ndarray or type(other) is not np.ndarray or one.dtype.hasobject:
+        return False
+    return one.shape == other.shape and one.dtype == other.dtype and one.tobytes() == other.tobytes()
 
 
 def observe(exercise: Exercise, seed: int, answer: object, *, seconds: float | None = None) -> Record:

@@ -8,10 +8,12 @@ TRACER = "_tracer_"  # the global name under which the copy looks for its tracer
 LEFT_WHOLE = (ast.JoinedStr, ast.pattern, ast.arg)
 
 
-def report(method: str, *arguments: int | ast.expr) -> ast.Call:
-    """Build a call of one of the tracer's methods."""
-    function = ast.Attribute(ast.Name(TRACER, ast.Load()), method, ast.Load())
-    return ast.Call(function, [ast.Constant(each) if isinstance(each, int) else each for each in arguments], [])
+def report(where: ast.AST, method: str, *arguments: int | ast.expr) -> ast.Call:
+    """Build a call of one of the tracer's methods, as if it were typed at `where`."""
+    place = {name: getattr(where, name) for name in where._attributes}
+    function = ast.Attribute(ast.Name(TRACER, ast.Load(), **place), method, ast.Load(), **place)
+    values = [ast.Constant(each, **place) if isinstance(each, int) else each for each in arguments]
+    return ast.Call(function, values, [], **place)
 
 
 class Tracer(ABC):
@@ -34,7 +36,7 @@ class Tracer(ABC):
 
     def instrument(self, module: ast.Module) -> ast.Module:
         """Make the copy that reports to this tracer. The original is left as it is."""
-        return ast.fix_missing_locations(self.copy_of(module))
+        return self.copy_of(module)
 
     def follows(self, node: ast.expr) -> bool:
         """Is this expression's value to be reported?"""
@@ -48,12 +50,12 @@ class Tracer(ABC):
 
     def statement(self, node: ast.stmt, number: int) -> list[ast.stmt]:
         """Build the statements that take the place of one."""
-        return [ast.copy_location(ast.Expr(report("before", number)), node), self.copy_of(node)]
+        return [ast.copy_location(ast.Expr(report(node, "before", number)), node), self.copy_of(node)]
 
     def expression(self, node: ast.expr, copy: ast.expr) -> ast.expr:
         """Build the expression that evaluates `copy`, and reports its value as that of `node`."""
         number = self._number(node)
-        return ast.copy_location(report("end", number, report("begin", number), copy), node)
+        return report(node, "end", number, report(node, "begin", number), copy)
 
     def _number(self, node: ast.AST) -> int:
         self.nodes.append(node)

@@ -8,7 +8,7 @@ from nnkit.checks.diagnosis import diagnose
 from nnkit.checks.exercise import Exercise
 from nnkit.checks.findings import Cause, Explanation, Place
 from nnkit.checks.observing import STOPPED, Record, quiet
-from nnkit.checks.trial import Trial, trials_of
+from nnkit.checks.trial import Example, Trial, examples
 
 Status = Literal["passed", "not attempted", "wrong", "crashed", "stopped", "not judged"]
 
@@ -39,6 +39,15 @@ def judge(
 
     Without an explanation from the student's own code, only the exercise's known mistakes can be named.
     """
+    with quiet():
+        cases = examples(exercise, seed)
+    return judge_on(exercise, cases, record, part, explanation)
+
+
+def judge_on(
+    exercise: Exercise, cases: list[Example], record: Record, part: str | None, explanation: Explanation | None = None
+) -> Verdict:
+    """Judge on cases that are drawn already. They remember what the reference did, so one set can serve a class."""
     if part is not None and part not in exercise.labels:
         raise ValueError(f"{exercise.id} has no part {part!r}; its parts are {list(exercise.labels)}")
     if all(seen.error == "NotImplementedError" for seen in record.observations):
@@ -48,7 +57,7 @@ def judge(
         place = explanation.causes[0].place if explanation and explanation.causes else None
         return _verdict(exercise, "wrong", f"{exercise.id}: not yet", [], [Cause("ready_made", advice, place)])
     with quiet():
-        trials = trials_of(exercise, seed, record)
+        trials = [Trial(*pair) for pair in zip(cases, record.observations, strict=True)]
         failed = [trial for trial in trials if part in (None, trial.example.part) and trial.fault]
         if not failed:
             label = f" ({exercise.labels[part]})" if part else ""

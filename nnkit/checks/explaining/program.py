@@ -154,10 +154,11 @@ def _definition(thing: object, name: str) -> Definition | None:
     code = _codes(thing)[0]
     lines = linecache.getlines(code.co_filename, _functions(thing)[0].__globals__)
     try:
-        nodes = list(ast.walk(_parsed(lines)))
+        statements = _parsed(lines).body
     except (SyntaxError, ValueError):
         return None
-    for node in nodes:
+    from_its_line_on = (statement for statement in statements if code.co_firstlineno <= (statement.end_lineno or 0))
+    for node in (node for statement in from_its_line_on for node in ast.walk(statement)):
         if inspect.isclass(thing) and isinstance(node, ast.ClassDef):
             if node.name == thing.__name__ and node.lineno <= code.co_firstlineno <= (node.end_lineno or 0):
                 return Definition(node, node.name, lines)

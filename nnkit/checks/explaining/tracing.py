@@ -93,7 +93,7 @@ class _Recorder(Tracer):
         """Also report the old value in `x += 1`, which no expression reads."""
         statements = super().statement(node, number)
         if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-            old = self.expression(node.target, ast.Name(node.target.id, ast.Load()))
+            old = self.expression(node.target, ast.copy_location(ast.Name(node.target.id, ast.Load()), node))
             statements.insert(1, ast.copy_location(ast.Expr(old), node))
         return statements
 

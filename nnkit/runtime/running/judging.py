@@ -7,20 +7,24 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import cast, get_args
 
-from nnkit.checks import Exercise, NotJudgedHere, judge
+from nnkit.checks import Exercise, NotJudgedHere
 from nnkit.checks.findings import Explanation
+from nnkit.checks.observing import quiet
 from nnkit.checks.sealed import Sealed, unseal
+from nnkit.checks.trial import Example, examples
 from nnkit.checks.values import show
+from nnkit.checks.verdict import judge_on
 from nnkit.runtime.notebooks.check_calls import CheckCall
 from nnkit.runtime.running import wire
 from nnkit.runtime.running.errors import NotJudged, Stopped
 from nnkit.runtime.running.task import Mark, Status
 
-MOST_REMEMBERED, MOST_UNSEALED = 2000, 200
+MOST_REMEMBERED, MOST_EXERCISES = 2000, 200
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 _JUDGING = threading.Lock()  # judging redirects the whole process's output, and a Dask worker has threads
 _remembered: dict[tuple[int, int, str | None, bytes], tuple[Exercise, Mark]] = {}
+_drawn: dict[tuple[int, int], list[Example]] = {}  # each holds its exercise, whose id therefore stays its own
 _unsealed: dict[str, Exercise] = {}
 
 
@@ -38,7 +42,7 @@ def private_exercise(sealed: Sealed) -> Exercise:
     with _JUDGING:
         key = sealed["checksum"]
         if key not in _unsealed:
-            if len(_unsealed) >= MOST_UNSEALED:
+            if len(_unsealed) >= MOST_EXERCISES:
                 _unsealed.clear()
             try:
                 _unsealed[key] = unseal(sealed)
@@ -71,9 +75,20 @@ def judged_mark(exercise: Exercise, seed: int, part: str | None, reply: wire.Obs
             return Mark("wrong", f"{exercise.id}: not yet\n  {advice}")
 
 
+def _examples(exercise: Exercise, seed: int) -> list[Example]:
+    """Draw an exercise's cases once for the class."""
+    key = id(exercise), seed
+    if key not in _drawn:
+        if len(_drawn) >= MOST_EXERCISES:
+            _drawn.clear()
+        with quiet():
+            _drawn[key] = examples(exercise, seed)
+    return _drawn[key]
+
+
 def _judged(exercise: Exercise, seed: int, part: str | None, reply: wire.Observed) -> Mark:
     record = wire.unpack(reply.record)
-    verdict = judge(exercise, seed, record, part)
+    verdict = judge_on(exercise, _examples(exercise, seed), record, part)
     results = [seen.error or show(seen.value, 5) for seen in record.observations]
     behaviour = hashlib.sha256(repr(results).encode()).hexdigest()[:12]
     return Mark(verdict.status, wire.text(verdict.message), 0, verdict.mistake, behaviour, reason=verdict.reason)
@@ -82,7 +97,8 @@ def _judged(exercise: Exercise, seed: int, part: str | None, reply: wire.Observe
 def explained_mark(mark: Mark, exercise: Exercise, check: FailedCheck, explanation: Explanation) -> Mark:
     """The same mark, in the words that an explanation gives it."""
     with _JUDGING, suppress(*MALFORMED):
-        verdict = judge(exercise, check.seed, wire.unpack(check.reply.record), check.call.part, explanation)
+        record = wire.unpack(check.reply.record)
+        verdict = judge_on(exercise, _examples(exercise, check.seed), record, check.call.part, explanation)
         return replace(mark, message=wire.text(verdict.message), mistake=verdict.mistake)
     return mark
 

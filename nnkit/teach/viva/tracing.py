@@ -97,7 +97,7 @@ class _DependencyTracer(Tracer):
         super().__init__()
         module = ast.parse(source)
         self.site_of = sites_in(module, source.split("\n"))
-        self.program = self.instrument(module)
+        self.program = ast.fix_missing_locations(self.instrument(module))
         self.sites = [self.site_of[node] for node in self.nodes]
         self.trace, self.events = CallTrace(self.sites), 0
         self.ready: list[tuple[TracedValue, Any]] = []
@@ -115,9 +115,9 @@ class _DependencyTracer(Tracer):
         """Have each function also report that it is entered."""
         copy = super().copy_of(node)
         if isinstance(node, ast.Lambda):
-            copy.body = ast.BoolOp(ast.Or(), [report("enter"), copy.body])
+            copy.body = ast.BoolOp(ast.Or(), [report(node, "enter"), copy.body])
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            copy.body.insert(0, ast.Expr(report("enter")))
+            copy.body.insert(0, ast.Expr(report(node, "enter")))
         return copy
 
     def statement(self, node: ast.stmt, number: int) -> list[ast.stmt]:
@@ -125,7 +125,7 @@ class _DependencyTracer(Tracer):
         statements = super().statement(node, number)
         if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr):
             values = [ast.parse(subject, mode="eval").body for subject in self.site_of[node].subjects]
-            statements.append(ast.copy_location(ast.Expr(report("after", number, *values)), node))
+            statements.append(ast.copy_location(ast.Expr(report(node, "after", number, *values)), node))
         return statements
 
     def _reach(self, site: CodeSite) -> None:

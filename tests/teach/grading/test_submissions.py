@@ -171,7 +171,7 @@ def test_a_forged_reply_earns_nothing(graded):
 def test_notes_and_pages_say_what_happened(graded):
     assert "relu is answered more than once" in graded.rows["pasted right"]["notes"]
     assert "relu: Stopped at the time limit of 4 s (--timeout)" in graded.rows["loop in the cell"]["notes"]
-    assert re.search(r"relu: relu\(.*\) did not finish", graded.rows["loop"]["notes"])
+    assert re.search(r"relu: The answer did not finish", graded.rows["loop"]["notes"])
     assert "timestamp.txt" in graded.rows["'=1+1"]["notes"]
     assert "No line separates them" in graded.page("no metadata").read_text()
     with graded.gradebook() as book:
