@@ -37,8 +37,8 @@ def problem(seed: int, dtype: type[np.floating]) -> tuple[Callable[..., torch.Te
     return loss, theta
 
 
-def trial(seed: int, dtype: type[np.floating], error: float) -> dict[str, bool]:
-    """What each checker says of the right gradient, and ours of one with a single wrong coordinate."""
+def trial(seed: int, dtype: type[np.floating], error: float) -> dict[str, Callable[[], bool]]:
+    """Set up the experiments: each checker on the right gradient, and ours on one with a single wrong coordinate."""
     loss, theta = problem(seed, dtype)
 
     def tensors(theta: Theta) -> list[torch.Tensor]:
@@ -69,10 +69,10 @@ def trial(seed: int, dtype: type[np.floating], error: float) -> dict[str, bool]:
         return (worst.status, worst.parameter, worst.index) == ("wrong", key, index)
 
     return {
-        "false alarms, torch": not torch.autograd.gradcheck(loss, tensors(theta), raise_exception=False),
-        "false alarms, nnkit": not nnkit.check_gradient(f, grad, theta).passed,
-        "caught, any nonzero coordinate": caught(0),
-        "caught, coordinate above 1% of the largest": caught(0.01),
+        "false alarms, torch": lambda: not torch.autograd.gradcheck(loss, tensors(theta), raise_exception=False),
+        "false alarms, nnkit": lambda: not nnkit.check_gradient(f, grad, theta).passed,
+        "caught, any nonzero coordinate": lambda: caught(0),
+        "caught, coordinate above 1% of the largest": lambda: caught(0.01),
     }
 
 
@@ -82,7 +82,7 @@ def main(networks: int) -> None:
     for dtype, error in ((np.float64, 0.001), (np.float32, 0.1)):
         start, totals = time.perf_counter(), Counter[str]()
         for seed in range(networks):
-            totals.update({name: int(found) for name, found in trial(seed, dtype, error).items()})
+            totals.update({name: int(experiment()) for name, experiment in trial(seed, dtype, error).items()})
         print(f"{dtype.__name__}, {networks} networks, error {error:.1%}, {time.perf_counter() - start:.0f} s")
         for name, total in totals.items():
             print(f"  {name}: {total}")

@@ -28,7 +28,7 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 # A test is slow if it uses one of these, itself or through another fixture.
-SLOW_FIXTURES = {"command", "new_course", "page", "run_notebook"}
+SLOW_FIXTURES = {"command", "new_course", "new_term", "page", "shared_page", "run_notebook"}
 
 
 def pytest_addoption(parser):
@@ -93,17 +93,27 @@ def _close_figures():
         sys.modules["matplotlib.pyplot"].close("all")
 
 
-@pytest.fixture
-def page(pytestconfig):
-    """A page in Chromium."""
+def _page(config):
     with ExitStack() as stack:
         try:
             page = stack.enter_context(browser.page())
         except browser.NoBrowser as error:
-            if pytestconfig.getoption("require_browser"):
+            if config.getoption("require_browser"):
                 raise
             pytest.skip(str(error))
         yield page
+
+
+@pytest.fixture
+def page(pytestconfig):
+    """A page in Chromium."""
+    yield from _page(pytestconfig)
+
+
+@pytest.fixture(scope="module")
+def shared_page(pytestconfig):
+    """One page for all the tests of a module, which should be an `xdist_group`."""
+    yield from _page(pytestconfig)
 
 
 @pytest.fixture(scope="session")

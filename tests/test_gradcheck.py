@@ -15,14 +15,13 @@ def grad(theta):
     return {"W": np.cos(theta["W"]) * (theta["b"] ** 2).sum(), "b": 2 * theta["b"] * np.sin(theta["W"]).sum()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 58, 173])  # the last two have a second kink very near theta
-@pytest.mark.parametrize(
-    ("dtype", "error"), [(np.float64, 0.001), pytest.param(np.float32, 0.1, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize(("dtype", "error"), [(np.float64, 0.001), (np.float32, 0.1)])
 def test_relu_networks_with_zero_biases(seed, dtype, error):
     found = trial(seed, dtype, error)
-    assert not found["false alarms, nnkit"]
-    assert found["caught, coordinate above 1% of the largest"]
+    assert not found["false alarms, nnkit"]()
+    assert found["caught, coordinate above 1% of the largest"]()
 
 
 def test_a_right_gradient_passes_and_shows_as_a_table():

@@ -25,6 +25,7 @@ c.ServerApp.ip, c.ServerApp.port, c.ServerApp.allow_root = "127.0.0.1", {port}, 
 c.LabApp.open_browser, c.LabApp.news_url, c.LabApp.extension_manager = False, None, "readonly"
 c.LabApp.check_for_updates_class, c.LabApp.expose_app_in_browser = "jupyterlab.NeverCheckForUpdate", True
 """
+CHROMIUM_OPTIONS = ["--disable-gpu", "--disable-software-rasterizer"]  # imitating a GPU costs more than drawing does
 HOW_TO_GET_IT = "Put `chromium` on the PATH, or run `python -m playwright install --with-deps chromium` in .venv."
 
 
@@ -39,7 +40,7 @@ def page() -> Iterator["Page"]:
 
     with sync_playwright() as playwright:
         try:
-            browser = playwright.chromium.launch(executable_path=chromium())
+            browser = playwright.chromium.launch(executable_path=chromium(), args=CHROMIUM_OPTIONS)
         except Error as error:
             if chromium():
                 raise

@@ -8,12 +8,18 @@ from nbclient import NotebookClient
 from tools.sources import ROOT
 
 KEEP = """
-import pickle as _pickle
+import io as _io, pickle as _pickle
+class _Plain(_pickle.Pickler):
+    def reducer_override(self, value):
+        if type(value).__module__.startswith("matplotlib"):
+            raise TypeError("a figure is slow to pickle, and no test reads one")
+        return NotImplemented
 _kept = {}
 for _name, _value in list(globals().items()):
     try:
-        if not _name.startswith("_") and _name not in ("In", "Out") and b"matplotlib" not in _pickle.dumps(_value):
-            _kept[_name] = _pickle.dumps(_value)
+        if not _name.startswith("_") and _name not in ("In", "Out"):
+            _Plain(_buffer := _io.BytesIO()).dump(_value)
+            _kept[_name] = _buffer.getvalue()
     except Exception:
         pass
 with open("variables.pickle", "wb") as _file:

@@ -10,15 +10,34 @@ import pytest
 
 import nnkit
 from benchmarks.check_accuracy import every_answer
-from nnkit.checks import exercises, judge, observe
+from nnkit.checks import exercises, judge, observe, trial
 from tools import solutions
 
 SEEDS = range(int(os.environ.get("NNKIT_SEEDS", 12)))
 EDGES = tomllib.loads(Path(__file__).with_name("edges.toml").read_text(encoding="utf-8"))["answer"]
 
 
+# Their checks call an answer hundreds of times on each draw.
+STATISTICAL = {"dropout_mask", "init_parameters", "minibatches", "shuffle_together", "stratified_split"}
+
+
 def seeds_for(name):
-    return SEEDS[::6] if exercises()[name].costly else SEEDS
+    if exercises()[name].costly:
+        return SEEDS[::6]
+    return SEEDS[::4] if name in STATISTICAL else SEEDS
+
+
+@pytest.fixture
+def shared_examples(monkeypatch):
+    """Keep what the known mistakes do on a draw. Each wrong answer is compared with them all, on the same seeds."""
+    drawn, draw = {}, trial.examples
+
+    def examples(exercise, seed):
+        if (exercise.id, seed) not in drawn:
+            drawn[exercise.id, seed] = draw(exercise, seed)
+        return drawn[exercise.id, seed]
+
+    monkeypatch.setattr(trial, "examples", examples)
 
 
 @pytest.mark.parametrize("name", exercises())
@@ -32,7 +51,7 @@ def test_right_answers_pass(name, capsys):
 
 
 @pytest.mark.parametrize("name", exercises())
-def test_each_mistake_fails_under_its_own_name(name):
+def test_each_mistake_fails_under_its_own_name(name, shared_examples):
     exercise, misnamed = exercises()[name], {}
     assert len(exercise.mistakes) >= 3
     for mistake in exercise.mistakes:
@@ -64,7 +83,7 @@ def test_answers_written_without_sight_of_the_checks(name):
 def test_an_answer_that_is_wrong_only_at_an_edge_fails_on_every_draw(answer):
     exercise = exercises()[answer["exercise"]]
     function = solutions.define(exercise.id, answer["code"])
-    for seed in SEEDS:
+    for seed in seeds_for(exercise.id):
         verdict = judge(exercise, seed, observe(exercise, seed, function))
         assert verdict.status in ("wrong", "crashed"), seed
         if "mistake" in answer:

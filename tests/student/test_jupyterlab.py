@@ -10,15 +10,33 @@ from tools.browser import jupyterlab
 
 expect.set_options(timeout=90_000)
 OPEN = ".jp-NotebookPanel >> nth=-1 >>"  # within the notebook that was opened last
+CLOSE_THE_OTHERS = """async () => {
+    const [opening, ...others] = jupyterapp.shell.widgets("main");
+    for (const notebook of others) {
+        await notebook.sessionContext.shutdown();
+        notebook.context.dispose();
+        notebook.dispose();
+    }
+    jupyterapp.shell.activateById(opening.id);
+}"""
+
+pytestmark = pytest.mark.xdist_group("jupyterlab")
+
+
+@pytest.fixture(scope="module")
+def started(shared_page, tmp_path_factory):
+    with jupyterlab(tmp_path_factory.mktemp("home"), "nnkit", "start") as (address, token):
+        assert shared_page.request.get(f"{address}/api/contents").status == 403
+        shared_page.goto(f"{address}/?token={token}")
+        yield shared_page
 
 
 @pytest.fixture
-def lab(page, tmp_path):
-    with jupyterlab(tmp_path, "nnkit", "start") as (address, token):
-        assert page.request.get(f"{address}/api/contents").status == 403
-        page.goto(f"{address}/?token={token}")
-        expect(page.locator(".jp-Notebook")).to_contain_text("from one neuron to PyTorch")
-        yield page
+def lab(started):
+    """JupyterLab at its opening page. What a test opens is closed unsaved, since starting again takes ten seconds."""
+    expect(started.locator(".jp-Notebook")).to_contain_text("from one neuron to PyTorch")
+    yield started
+    started.evaluate(CLOSE_THE_OTHERS)
 
 
 def follow(page, address, title):
