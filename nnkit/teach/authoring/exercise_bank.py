@@ -1,17 +1,16 @@
 """The exercise bank: all the tasks that a course can compose an assignment from, nnkit's and its own."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.runtime.notebooks.errors import UserError
-from nnkit.teach.authoring import find_base, merge_notebooks, split_worksheet
+from nnkit.teach.authoring import find_base, merge_notebooks
 from nnkit.teach.authoring.folder import Folder
-from nnkit.teach.authoring.split_worksheet import SplitWorksheet
+from nnkit.teach.authoring.split_worksheet import Section, SplitWorksheet, split
 from nnkit.teach.course import merge_bases, notebook_json, totals
 from nnkit.teach.tables.spelling import assignments_called, suggestion
-
-SectionKey = tuple[str, str]  # the name of a worksheet, and the id of one of its sections
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,11 @@ class CourseNotebook:
 
 def chapters() -> dict[str, SplitWorksheet]:
     """Split nnkit's worksheets, as it ships them."""
-    return {base.chapter: split_worksheet.split(base.cells) for base in find_base.releases()[-1].notebooks.values()}
+    return {name: split(name, cells) for name, cells in _shipped().items()}
+
+
+def _shipped() -> dict[str, list[Json]]:
+    return {base.chapter: base.cells for base in find_base.releases()[-1].notebooks.values()}
 
 
 def _with_deleted_sections(edited: SplitWorksheet, shipped: SplitWorksheet) -> SplitWorksheet:
@@ -44,99 +47,91 @@ class ExerciseBank:
         self.worksheets = chapters()
         self.own: dict[str, CourseNotebook] = {}
         self.unreadable: list[str] = []
-        self._ours = {base.chapter: base.cells for base in find_base.releases()[-1].notebooks.values()}
-        self._shipped_ids = {name for worksheet in self.worksheets.values() for name in worksheet.sections}
+        self._shipped_ids = {name: set(worksheet.sections) for name, worksheet in self.worksheets.items()}
         if folder:
             record = merge_bases.read(folder.root)
             composed = {key.partition("/")[0] for key, base in record.notebooks.items() if base.wanted}
             for name, paths in sorted(folder.sources.items(), key=lambda source: source[0] in composed):
                 for path in paths:
                     try:
-                        self._add_notebook(
-                            CourseNotebook(name, path, notebook_json.read(path)["cells"]), record, len(paths)
-                        )
+                        notebook = CourseNotebook(name, path, notebook_json.read(path)["cells"])
+                        self._add_notebook(notebook, record, len(paths))
                     except UserError as error:
                         self.unreadable.append(str(error))
 
     def _add_notebook(self, own: CourseNotebook, record: merge_bases.MergeBases, notebooks: int) -> None:
         base = find_base.base_of(f"{own.name}/{own.path.name}", own.cells, record)
-        if base and base.chapter in self._ours and (base.chapter == own.name or base.chapter not in self.own):
+        shipped = _shipped()
+        if base and base.chapter in shipped and (base.chapter == own.name or base.chapter not in self.own):
             name = base.chapter
-            edited = split_worksheet.split(
-                merge_notebooks.merge(base.cells, own.cells, self._ours[name], merge_notebooks.Resolutions()).cells
-            )
-            self.worksheets[name] = _with_deleted_sections(edited, split_worksheet.split(self._ours[name]))
+            merged = merge_notebooks.merge(base.cells, own.cells, shipped[name], merge_notebooks.Resolutions())
+            self.worksheets[name] = _with_deleted_sections(split(name, merged.cells), split(name, shipped[name]))
         else:
-            name = own.name if notebooks == 1 and own.name not in self._ours else f"{own.name}/{own.path.stem}"
-            self.worksheets[name] = split_worksheet.split(own.cells)
+            name = own.name if notebooks == 1 and own.name not in shipped else f"{own.name}/{own.path.stem}"
+            self.worksheets[name] = split(name, own.cells)
         self.own[name] = own
 
-    def tasks(self) -> list[SectionKey]:
-        """List every task, without the copies of it that other assignments hold."""
-        found, seen = [], set()
-        for name, worksheet in self.worksheets.items():
-            for section in worksheet.sections.values():
-                if section.answer and (section.id, section.answer["source"]) not in seen:
-                    seen.add((section.id, section.answer["source"]))
-                    found.append((name, section.id))
-        return found
+    def is_shipped(self, section: Section) -> bool:
+        """Is it a section of one of nnkit's chapters, edited or not?"""
+        return section.id in self._shipped_ids.get(section.worksheet, ())
 
-    def find(self, word: str) -> list[SectionKey]:
+    def tasks(self) -> list[Section]:
+        """List every task, without the copies of it that other assignments hold."""
+        found: dict[tuple[str, str], Section] = {}
+        for worksheet in self.worksheets.values():
+            for section in worksheet.sections.values():
+                if section.answer:
+                    found.setdefault((section.id, section.answer["source"]), section)
+        return list(found.values())
+
+    def find(self, word: str) -> list[Section]:
         """Find the task with an id, or an ASSIGNMENT/ID. A chapter's number stands for all of its tasks."""
         where, _, wanted = word.rpartition("/")
         if where:
-            names = assignments_called(where, self.worksheets)
-            found = [(name, wanted) for name in names if wanted in self.worksheets[name].sections]
+            worksheets = [self.worksheets[name] for name in assignments_called(where, self.worksheets)]
+            found = [worksheet.sections[wanted] for worksheet in worksheets if wanted in worksheet.sections]
         else:
-            found = [key for key in self.tasks() if key[1] == wanted]
-            found = [key for key in found if key[0] in self._ours and wanted in self._shipped_ids] or found
+            found = [task for task in self.tasks() if task.id == wanted]
+            found = list(filter(self.is_shipped, found)) or found
         if len(found) > 1:
-            raise UserError(f"Several tasks are called {wanted}. Give {' or '.join(map('/'.join, found))}.")
+            choices = " or ".join(f"{task.worksheet}/{wanted}" for task in found)
+            raise UserError(f"Several tasks are called {wanted}. Give {choices}.")
         if not found and len(whole := assignments_called(word, self.worksheets)) == 1:
-            found = [
-                (whole[0], section.id) for section in self.worksheets[whole[0]].sections.values() if section.answer
-            ]
+            found = [section for section in self.worksheets[whole[0]].sections.values() if section.answer]
         if not found:
-            advice = suggestion(wanted, [name for _, name in self.tasks()])
+            advice = suggestion(wanted, [task.id for task in self.tasks()])
             lists = " `nnkit course compose --list` shows them all."
             raise UserError(" ".join([f"There is no exercise or question {word!r}.{advice}{lists}", *self.unreadable]))
         return found
 
     def listing(self) -> list[str]:
-        lines, last = [], ""
-        for name, wanted in self.tasks():
-            worksheet = self.worksheets[name]
-            section = worksheet.sections[wanted]
-            brought = [
-                other
-                for _, other in with_dependencies([(name, wanted)], self.worksheets)
-                if worksheet.sections[other].answer
-            ]
-            brought.remove(wanted)
-            if name != last:
-                lines.append(name)
-                last = name
-            lines.append(f"  {wanted:<25}{totals.in_words(section.points):>9}  {section.title}".rstrip())
-            if brought:
-                lines.append(f"{'':<38}It brings along {totals.listed(brought)}.")
+        lines = []
+        for name, tasks in groupby(self.tasks(), key=lambda task: task.worksheet):
+            lines.append(name)
+            for task in tasks:
+                lines.append(f"  {task.id:<25}{totals.in_words(task.points):>9}  {task.title}".rstrip())
+                needed = with_dependencies([task], self.worksheets)
+                if brought := [other.id for other in needed if other.answer and other is not task]:
+                    lines.append(f"{'':<38}It brings along {totals.listed(brought)}.")
         return lines
 
 
-def with_dependencies(wanted: list[SectionKey], worksheets: dict[str, SplitWorksheet]) -> list[SectionKey]:
+def with_dependencies(wanted: list[Section], worksheets: dict[str, SplitWorksheet]) -> list[Section]:
     """Order the wanted sections, each behind all that it needs, and before what it leads to."""
-    ordered: list[SectionKey] = []
-    begun: set[SectionKey] = set()
+    ordered: list[Section] = []
+    begun: set[Section] = set()
 
-    def add(name: str, section_id: str) -> None:
-        if (name, section_id) in begun:
+    def add(section: Section) -> None:
+        if section in begun:
             return
-        begun.add((name, section_id))
-        for other in worksheets[name].sections[section_id].needs:
-            add(name, other)
-        ordered.append((name, section_id))
-        for other in worksheets[name].sections[section_id].leads_to:
-            add(name, other)
+        begun.add(section)
+        beside = worksheets[section.worksheet].sections
+        for other in section.needs:
+            add(beside[other])
+        ordered.append(section)
+        for other in section.leads_to:
+            add(beside[other])
 
-    for key in wanted:
-        add(*key)
+    for section in wanted:
+        add(section)
     return ordered

@@ -108,21 +108,21 @@ def _assign_ids(cells: list[Json]) -> None:
             cell["metadata"][STAMP] = stamp(cell["source"])
 
 
-def lay_out(title: str, chosen: list[tuple[str, Section]], worksheets: dict[str, SplitWorksheet]) -> list[Json]:
-    """Return the new worksheet's cells. `chosen` has each section in order, with the name of its worksheet."""
+def lay_out(title: str, chosen: list[Section], worksheets: dict[str, SplitWorksheet]) -> list[Json]:
+    """Return the new worksheet's cells. `worksheets` are those that the chosen sections come from."""
     body: list[Json] = []
     numbers: dict[str, list[str]] = {}
-    for name, section in chosen:
+    for section in chosen:
         if section.answer:
             number = 1 + sum(map(len, numbers.values()))
-            numbers.setdefault(name, []).append(str(number))
+            numbers.setdefault(section.worksheet, []).append(str(number))
             body += _numbered(section, number)
         else:
             body += notebook_json.without_outputs(section.cells)
     opening = [f"# {title}", *(_about(name, worksheets[name], each) for name, each in numbers.items())]
     cells = [
         text_cell(f"{OWN_TITLE}{slug(title)}", "\n\n".join(filter(None, opening))),
-        text_cell("rules", _rules_for([section for _, section in chosen])),
+        text_cell("rules", _rules_for(chosen)),
         graded_cell("code", "setup", _setup([worksheets[name] for name in numbers])),
         *body,
     ]

@@ -81,6 +81,7 @@ def _cells(name: str, exercise: str) -> list[Json]:
     question = exercise.replace(SAMPLE, "far_from_zero")
     check = f'{IMPORT}nnkit.check("{exercise}", {exercise})'
     worksheet = split_worksheet.split(
+        name,
         [
             graded_cell("code", "setup", "import numpy as np\nimport nnkit"),
             text_cell("softsign-1", TASK),
@@ -88,11 +89,9 @@ def _cells(name: str, exercise: str) -> list[Json]:
             graded_cell("code", f"{exercise}_check", check, grade=True, points=2),
             text_cell("far-from-zero-1", QUESTION),
             graded_cell("markdown", question, MODEL, solution=True, grade=True, points=2),
-        ]
+        ],
     )
-    return layout.lay_out(
-        layout.title_of(name), [(name, section) for section in worksheet.sections.values()], {name: worksheet}
-    )
+    return layout.lay_out(layout.title_of(name), list(worksheet.sections.values()), {name: worksheet})
 
 
 def new(root: Path, name: str) -> tuple[Path, Path]:

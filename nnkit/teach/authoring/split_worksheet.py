@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from nnkit.runtime.notebooks.anchors import anchor
 from nnkit.runtime.notebooks.cells import Json, cell_from
@@ -12,13 +13,14 @@ from nnkit.teach.course import totals
 HINTS = re.compile(r"<details>.*</details>", re.DOTALL)
 
 
-@dataclass
+@dataclass(eq=False)
 class Section:
     """A task with its answer and checks, or else an Experiment or other given cells.
 
     It `needs` the sections with these ids above it, and `leads_to` others below, which its text links to.
     """
 
+    worksheet: str
     cells: list[Json]
     needs: list[str] = field(default_factory=list)
     leads_to: list[str] = field(default_factory=list)
@@ -48,7 +50,7 @@ class Section:
     def is_experiment(self) -> bool:
         return not self.answer and self.title.startswith("Experiment")
 
-    @property
+    @cached_property
     def binds(self) -> set[str]:
         """The names that it gives to later cells. Every check imports nnkit, but only for itself."""
         given = [cell.source for cell in map(cell_from, self.cells) if cell.code and not cell.is_check]
@@ -86,16 +88,16 @@ def _is_answered(cell: Json) -> bool:
     return described.answer or bool(described.points and not described.graded)
 
 
-def _sections_of(cells: list[Json]) -> list[Section]:
+def _sections_of(name: str, cells: list[Json]) -> list[Section]:
     """Start a section at each heading. Where tasks have none, start one behind the last answer's checks."""
     sections: list[Section] = []
     for cell in cells:
         if not sections or starts_section(cell):
-            sections.append(Section([]))
+            sections.append(Section(name, []))
         elif _is_answered(cell) and sections[-1].answer:
             earlier = sections[-1].cells
             end = 1 + max(i for i, each in enumerate(earlier) if _is_answered(each) or cell_from(each).is_check)
-            sections[-1:] = [Section(earlier[:end]), Section(earlier[end:])]
+            sections[-1:] = [Section(name, earlier[:end]), Section(name, earlier[end:])]
         sections[-1].cells.append(cell)
     return sections
 
@@ -111,7 +113,7 @@ def _needs(section: Section, before: list[Section]) -> list[str]:
     return [other.id for other in before if other in needed]
 
 
-def split(cells: list[Json]) -> SplitWorksheet:
+def split(name: str, cells: list[Json]) -> SplitWorksheet:
     """Split a worksheet. In the title's cell, the paragraphs after the introduction are its conventions."""
     conventions, setup, rest, has_begun = "", [], [], False
     for cell in cells:
@@ -122,7 +124,7 @@ def split(cells: list[Json]) -> SplitWorksheet:
             conventions = "\n\n".join(cell["source"].strip().split("\n\n")[2:])
         elif has_begun or not totals.TOTALS.search(cell["source"]):
             rest.append(cell)
-    sections = _sections_of(rest)
+    sections = _sections_of(name, rest)
     for place, section in enumerate(sections):
         section.needs = _needs(section, sections[:place])
         links = re.findall(r"\]\(#([^)\s]+)\)", section.text)

@@ -25,8 +25,13 @@ CHAPTERS = exercise_bank.chapters()
 
 
 def lay_out(ids):
-    keys = exercise_bank.with_dependencies([(catalogue.chapter_of(name), name) for name in ids], CHAPTERS)
-    return layout.lay_out("Quiz", [(name, CHAPTERS[name].sections[section]) for name, section in keys], CHAPTERS)
+    tasks = [CHAPTERS[catalogue.chapter_of(name)].sections[name] for name in ids]
+    return layout.lay_out("Quiz", exercise_bank.with_dependencies(tasks, CHAPTERS), CHAPTERS)
+
+
+def test_a_task_brings_along_the_section_that_it_links_to():
+    assert "## Experiment: your bench" in text_of(lay_out(["fit"]))
+    assert "## Experiment" not in text_of(lay_out(["relu"]))
 
 
 def test_each_task_stands_alone():
