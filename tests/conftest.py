@@ -18,7 +18,7 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 import pytest
 from hypothesis import settings
 
-from tests import warm
+from tests import warm, warm_kernels
 from tests.courses import course, new_course  # noqa: F401
 from tests.guards import skip_without
 from tests.terms import new_term, term  # noqa: F401
@@ -39,6 +39,8 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("quick"):
         os.environ.setdefault("NNKIT_SEEDS", "1")
+        warm.run = lambda *words, **options: pytest.skip("it starts a command, which --quick leaves out.")
+    warm_kernels.install()
     if not hasattr(config, "workerinput"):  # under PYTHONDONTWRITEBYTECODE, each process would compile nnkit anew
         compileall.compile_dir(Path(__file__).parents[1] / "nnkit", quiet=2)
     gc.set_threshold(50_000)

@@ -97,6 +97,8 @@ def _become(folder, words, output, env):
     os.dup2(os.open(output, os.O_WRONLY), 1)
     os.dup2(1, 2)
     os.environ.update(env)
+    if words[0] == "nbgrader":
+        importlib.import_module("tests.warm_kernels").install()
     os.chdir(folder)
     sys.path.insert(0, os.getcwd())
     sys.argv = words

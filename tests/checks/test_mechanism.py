@@ -115,6 +115,7 @@ def test_inputs_are_drawn_afresh():
     assert not np.array_equal(seen[0], seen[len(seen) // 2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", exercises())
 def test_a_record_can_be_judged_without_the_answer(name):
     stored = pickle.dumps(observe(exercises()[name], 5, define(name)))

@@ -19,6 +19,10 @@ EDGES = tomllib.loads(Path(__file__).with_name("edges.toml").read_text(encoding=
 
 # Their checks call an answer hundreds of times on each draw.
 STATISTICAL = {"dropout_mask", "init_parameters", "minibatches", "shuffle_together", "stratified_split"}
+NAMES = [
+    pytest.param(name, marks=[pytest.mark.slow] if exercise.costly or name in STATISTICAL else [])
+    for name, exercise in exercises().items()
+]
 
 
 def seeds_for(name):
@@ -40,7 +44,7 @@ def shared_examples(monkeypatch):
     monkeypatch.setattr(trial, "examples", examples)
 
 
-@pytest.mark.parametrize("name", exercises())
+@pytest.mark.parametrize("name", NAMES)
 def test_right_answers_pass(name, capsys):
     answers = [solutions.define(name), *(solutions.define(name, code) for code in solutions.also_right()[name])]
     assert len(answers) >= 2
@@ -50,7 +54,7 @@ def test_right_answers_pass(name, capsys):
     assert capsys.readouterr().err == ""
 
 
-@pytest.mark.parametrize("name", exercises())
+@pytest.mark.parametrize("name", NAMES)
 def test_each_mistake_fails_under_its_own_name(name, shared_examples):
     exercise, misnamed = exercises()[name], {}
     assert len(exercise.mistakes) >= 3
@@ -64,14 +68,15 @@ def test_each_mistake_fails_under_its_own_name(name, shared_examples):
     assert not misnamed, "\n".join(f"{key}: {len(found)} seeds, {found[0]}" for key, found in misnamed.items())
 
 
-@pytest.mark.parametrize("name", exercises())
+@pytest.mark.parametrize("name", NAMES)
 def test_the_reference_itself_is_refused(name):
     with pytest.raises(nnkit.CheckFailed) as caught:
         nnkit.check(name, exercises()[name].reference)
     assert caught.value.mistake == "ready_made"
 
 
-@pytest.mark.parametrize("name", exercises())
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
 def test_answers_written_without_sight_of_the_checks(name):
     exercise = exercises()[name]
     for seed, answer in enumerate(answer for answer in every_answer() if answer.exercise == name):

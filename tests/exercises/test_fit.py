@@ -22,6 +22,7 @@ from tools.sources import ROOT
 LINEAR, MLP, CONVOLUTIONAL = LEVELS.values()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "low", "high"),
     [
@@ -89,6 +90,7 @@ def test_a_course_keeps_its_own_exercise_of_the_same_name(tmp_path, monkeypatch,
     assert not capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_grader_sends_neither_the_test_labels_nor_the_seed(monkeypatch):
     sent, send = io.BytesIO(), wire.send
 

@@ -10,6 +10,7 @@ from nnkit.play import frames
 from nnkit.play.experiment import DATA, Experiment, Settings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", DATA)
 @pytest.mark.parametrize(
     "settings",
@@ -106,6 +107,7 @@ def test_each_control_redraws_at_both_its_ends(make):
         assert len(pictures) == 2, control.description
 
 
+@pytest.mark.slow
 def test_the_explorers_show_the_right_numbers():
     knots = {"k1": 0, "a1": 0.8, "k2": 1.3, "a2": -1.1, "k3": 2.2, "a3": -0.5, "k4": 4.6, "a4": 1.4}
     assert play.hinges().draw(**knots).axes[1].get_title().endswith("0.16")  # the lecture's challenge can be met

@@ -134,6 +134,7 @@ def worked_on(draw, side="a"):
     return notebook
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(worked_on(), st.permutations(KEYS), st.sampled_from([1, None]), st.data())
 def test_whatever_can_be_read_of_a_file_cut_at_any_byte_is_kept(tmp_path_factory, notebook, keys, indent, data):
@@ -144,6 +145,7 @@ def test_whatever_can_be_read_of_a_file_cut_at_any_byte_is_kept(tmp_path_factory
     assert words([cell["source"] for cell in cells]) == words(content[:cut].decode(errors="ignore"))
 
 
+@pytest.mark.slow
 @given(worked_on())
 def test_every_pasted_picture_stays_with_its_link(tmp_path_factory, notebook):
     for cell in restored(tmp_path_factory.mktemp("pictures"), saved(notebook)):
@@ -151,6 +153,7 @@ def test_every_pasted_picture_stays_with_its_link(tmp_path_factory, notebook):
             assert set(re.findall(r"attachment:([\w.-]+)", cell["source"])) <= set(cell.get("attachments", {}))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("git"), reason="there is no git.")
 @given(worked_on("a"), worked_on("b"), st.sampled_from([[], ["--diff3"]]), st.booleans())
 def test_both_sides_of_a_git_conflict_are_kept(tmp_path_factory, ours, theirs, style, swap):

@@ -74,6 +74,7 @@ def test_a_picture_gives_up_on_an_endless_answer(monkeypatch):
     assert pictures.curves(exercises()["sigmoid"], endless) is None
 
 
+@pytest.mark.slow
 def test_each_worked_solution_passes_its_check_and_each_question_has_its_model_answer():
     for name, cell in ANSWERS.items():
         text = nnkit.solution(name)

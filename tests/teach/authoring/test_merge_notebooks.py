@@ -100,6 +100,7 @@ def test_a_task_that_nnkit_drops_goes_whole_or_stays_whole():
     assert "ramp" not in text_of(merge(first.base, first.cells, newer, Resolutions(take=["all"])).cells)
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_random_edits_are_never_lost_and_a_second_merge_does_nothing(data):
     own = first_release(KERNELS)

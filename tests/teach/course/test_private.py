@@ -111,6 +111,7 @@ def graded(assignment, **answers):
     return {entries.entries[i].cell.grade_id.removesuffix("_check"): found for i, found in marks.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["neuron", "descend", "hat", "shuffle_together"])
 def test_one_of_ours_can_be_private(name, tmp_path, monkeypatch):
     monkeypatch.setattr(course_check, "mark", lambda task: mark(replace(task, hidden=())))  # which needs no new forker
@@ -174,6 +175,7 @@ def test_a_public_judge_decides_at_home_unless_it_uses_the_reference(tmp_path, m
     assert "its public judge uses the reference" in found.faults[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("forks", [True, False])
 def test_at_grading_the_judge_decides_and_the_students_process_is_sent_no_secret(handed_out, monkeypatch, forks):
     sent, ask = [], Session.ask
@@ -199,6 +201,7 @@ def test_a_judge_that_breaks_gives_no_mark(tmp_path, slip, said):
     assert graded(assignment, across="def across(v):\n    pass")["across"].status == "wrong"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
