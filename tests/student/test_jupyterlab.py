@@ -146,7 +146,7 @@ def test_the_playground_trains_pauses_and_shows_its_code(lab):
     press("Step")
     expect(output).to_contain_text("Epoch 1 ")
     press("Play")
-    expect(output).to_contain_text(re.compile(r"Epoch \d{4} "))
+    expect(output).to_contain_text(re.compile(r"Epoch ([5-9]\d\d|\d{4,}) "))
     press("Pause")
     expect(output.get_by_role("button", name="Play", exact=True)).to_be_visible()
     assert loss() < first / 4
