@@ -11,7 +11,7 @@ OUT_OF_ROOM = {StopCause.DIED, StopCause.DISK, StopCause.MEMORY}
 
 
 def accident(alone: SecondTry, group: AnswerGroup, first: NotebookRun) -> Note | None:
-    """Why running the group alone may end otherwise than the `first` pass, in the notebook's order, did."""
+    """Find why running the group alone may end otherwise than the `first` run, in the notebook's order, did."""
     left_out = []
     for i, pieces in alone.outline.pieces.items():
         if i in first.marks and i < max(group.tests):
@@ -19,8 +19,8 @@ def accident(alone: SecondTry, group: AnswerGroup, first: NotebookRun) -> Note |
     return (
         _cut_short(alone, first)
         or _out_of_place(alone, first)
-        or _clobbered(alone, left_out)
-        or _crowded_out(group, first, left_out)
+        or _overwritten_name(alone, left_out)
+        or _resources_used_up(group, first, left_out)
     )
 
 
@@ -29,12 +29,12 @@ def _in_order(pieces: set[CellStatement]) -> list[CellStatement]:
 
 
 def _cut_short(alone: SecondTry, first: NotebookRun) -> Note | None:
-    """A needed statement was lost to another in its cell, which failed first or took the whole process with it."""
+    """Find a needed statement that was lost to another in its cell, which failed first or ended the process."""
     last_needed = {piece.cell: piece for piece in _in_order(alone.needed) if piece.is_students}
     for cell, needed in last_needed.items():
         pieces = alone.outline.pieces[cell]
         if cell in first.fatal:
-            spare = [piece for piece in pieces if piece not in alone.before and not _is_inert(piece)]
+            spare = [piece for piece in pieces if piece not in alone.before and not _only_defines(piece)]
             if spare:
                 return Note(NoteCode.LINE_NEVER_ENDS, {"line": quoted(spare[-1].does.source)})
         elif cell in first.failed_at:
@@ -47,7 +47,7 @@ def _cut_short(alone: SecondTry, first: NotebookRun) -> Note | None:
 
 
 def _out_of_place(alone: SecondTry, first: NotebookRun) -> Note | None:
-    """A needed statement had not run yet."""
+    """Find a needed statement that had not run yet."""
     for piece in _in_order(alone.needed):
         code = quoted(piece.does.source)
         if alone.before[piece] < piece.cell:
@@ -57,8 +57,8 @@ def _out_of_place(alone: SecondTry, first: NotebookRun) -> Note | None:
     return None
 
 
-def _clobbered(alone: SecondTry, left_out: list[CellStatement]) -> Note | None:
-    """A statement that is not needed may have changed what a needed name stands for."""
+def _overwritten_name(alone: SecondTry, left_out: list[CellStatement]) -> Note | None:
+    """Find a statement that is not needed, and may have changed what a needed name stands for."""
     read = {name for piece in alone.needed for name in piece.does.reads}
     settled = {name: piece.cell for piece in _in_order(alone.needed) for name in piece.does.binds}
     sources = {piece.does.source for piece in alone.before}
@@ -70,12 +70,12 @@ def _clobbered(alone: SecondTry, left_out: list[CellStatement]) -> Note | None:
             if piece.cell > settled.get(name, -1):
                 return Note(NoteCode.NAME_OVERWRITTEN, {"line": code, "name": name})
     for piece in reversed(left_out):
-        if _may_meddle(alone.outline, piece, read):
+        if _may_interfere(alone.outline, piece, read):
             return Note(NoteCode.LINE_INTERFERES, {"line": quoted(piece.does.source)})
     return None
 
 
-def _may_meddle(outline: Outline, piece: CellStatement, read: set[str]) -> bool:
+def _may_interfere(outline: Outline, piece: CellStatement, read: set[str]) -> bool:
     does = piece.does
     if does.opaque:
         return not does.source.startswith(("%matplotlib", "%time", "!", "%pip"))
@@ -85,16 +85,16 @@ def _may_meddle(outline: Outline, piece: CellStatement, read: set[str]) -> bool:
     return piece.role is Role.SCRATCH and any(name in read or outline.is_imported(name) for name in called_on)
 
 
-def _crowded_out(group: AnswerGroup, first: NotebookRun, left_out: list[CellStatement]) -> Note | None:
-    """Other cells may have used up what the answer then lacked."""
+def _resources_used_up(group: AnswerGroup, first: NotebookRun, left_out: list[CellStatement]) -> Note | None:
+    """Find whether other cells may have used up the time or the room that the answer then lacked."""
     stops = {first.marks[test].stopped_by for test in group.tests}
     if StopCause.NOTEBOOK_TIME in stops:
         return Note(NoteCode.TIME_USED_UP)
     errors = {error.kind for test in group.tests for error in first.errors[test]}
-    if (stops & OUT_OF_ROOM or "MemoryError" in errors) and not all(map(_is_inert, left_out)):
+    if (stops & OUT_OF_ROOM or "MemoryError" in errors) and not all(map(_only_defines, left_out)):
         return Note(NoteCode.ROOM_USED_UP)
     return None
 
 
-def _is_inert(piece: CellStatement) -> bool:
+def _only_defines(piece: CellStatement) -> bool:
     return piece.does.defines or piece.does.imports

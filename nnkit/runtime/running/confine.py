@@ -83,7 +83,7 @@ def confine(scratch: Path, confinement: Confinement) -> list[Guard]:
     return [*_landlock(scratch, confinement.reading), *_seccomp(is_kernel=confinement.is_kernel)]
 
 
-def is_cramped() -> bool:
+def lacks_memory() -> bool:
     """Does a limit that this process inherited leave it less memory than a submission may use?"""
     if sys.platform != "linux":
         return False
@@ -123,7 +123,7 @@ def _limit(scratch: Path, threads: int) -> None:
 
 
 def _without(path: Path, hidden: list[Path]) -> Iterator[Path]:
-    """The path, or as much of it as can be allowed without allowing a hidden folder inside it."""
+    """Yield the path, or as much of it as can be allowed without allowing a hidden folder inside it."""
     if any(path in folder.parents for folder in hidden):
         for child in path.iterdir():
             if not child.is_symlink():
@@ -133,7 +133,7 @@ def _without(path: Path, hidden: list[Path]) -> Iterator[Path]:
 
 
 def _readable(hidden: list[Path], also_readable: Sequence[str]) -> Iterator[Path]:
-    """The system's programs, Python, its packages and nnkit."""
+    """Yield what code may read: the system's programs, Python, its packages and nnkit."""
     roots: list[str | Path] = [*SYSTEM, *also_readable, *site.getsitepackages(), site.getusersitepackages(), PACKAGE]
     for prefix in (sys.prefix, sys.base_prefix):
         roots += [Path(prefix, part) for part in ("lib", "bin", "share", "pyvenv.cfg")]
@@ -154,7 +154,7 @@ def _on_python_path() -> Iterator[Path]:
 
 
 def _reading_rules(hidden: list[Path], also_readable: Sequence[str]) -> "Landlock | None":
-    """Rules that are not yet in force. Each forked child adds its own folders to its copy of them."""
+    """Build rules that are not yet in force. Each forked child adds its own folders to its copy of them."""
     try:
         from py_landlock import AccessFs, Landlock, get_abi_version
 

@@ -43,7 +43,7 @@ class Effects:
 
 @lru_cache(maxsize=256)
 def effects_in(source: str) -> tuple[Effects, ...]:
-    """A cell's statements. Each module of an import stands alone. A cell with a syntax error has none."""
+    """Analyse a cell's statements. Each module of an import stands alone. A cell with a syntax error has none."""
     if source.startswith(TRANSPARENT_MAGICS):
         source = f"#{source}"
     found = []

@@ -1,4 +1,4 @@
-"""The ways in which a run ends without a reply: the student's code is stopped, or the notebook is not judged."""
+"""The exceptions for a run that ends without a mark or a reply: `NotJudged` and `Stopped`."""
 
 from enum import StrEnum, auto
 

@@ -1,10 +1,10 @@
-"""The ways in which a student's code is held in. A computer may not be able to give them all."""
+"""The guards that confine a student's code. A computer may not be able to give them all."""
 
 from enum import StrEnum
 
 
 class Guard(StrEnum):
-    """Each value is what the instructor is told is unguarded."""
+    """One guard. Its value is what the instructor is told is unguarded."""
 
     LIMITS = "limits on memory and processes"
     FILES = "files"

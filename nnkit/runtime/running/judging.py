@@ -38,7 +38,7 @@ class FailedCheck:
 
 
 def private_exercise(sealed: Sealed) -> Exercise:
-    """The grader's copy of a private exercise, which is opened once for the class."""
+    """Open the grader's copy of a private exercise, once for the class."""
     with _JUDGING:
         key = sealed["checksum"]
         if key not in _unsealed:
@@ -52,13 +52,13 @@ def private_exercise(sealed: Sealed) -> Exercise:
 
 
 def examined_mark(reply: wire.Examined, points: float) -> Mark:
-    """The mark of a check in a student's own trial, where there is nobody to deceive."""
+    """Mark a check in a student's own trial, where there is nobody to deceive."""
     status = cast(Status, reply.status if reply.status in get_args(Status) else "error")
     return Mark(status, wire.text(reply.message), points if status == "passed" else 0, reason=wire.text(reply.reason))
 
 
 def judged_mark(exercise: Exercise, seed: int, part: str | None, reply: wire.Observed) -> Mark:
-    """The mark of a check, without its score, from an observation that a student's process may have forged.
+    """Judge an observation, which a student's process may have forged. The mark has no score yet.
 
     A class has the same inputs, so most right answers give the very same observation, which is judged only once.
     """
@@ -95,7 +95,7 @@ def _judged(exercise: Exercise, seed: int, part: str | None, reply: wire.Observe
 
 
 def explained_mark(mark: Mark, exercise: Exercise, check: FailedCheck, explanation: Explanation) -> Mark:
-    """The same mark, in the words that an explanation gives it."""
+    """Reword a mark with what an explanation has found."""
     with _JUDGING, suppress(*MALFORMED):
         record = wire.unpack(check.reply.record)
         verdict = judge_on(exercise, _examples(exercise, check.seed), record, check.call.part, explanation)

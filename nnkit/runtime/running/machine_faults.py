@@ -24,10 +24,10 @@ NO_PROCESS = re.compile("Resource temporarily unavailable|can't start new thread
 
 @dataclass
 class Conditions:
-    """What was seen while one sandbox ran. `cramped` says that it could not be given its full memory."""
+    """What was seen while one sandbox ran. `short_of_memory` says that it could not be given its full memory."""
 
     folder: Path
-    cramped: bool = False
+    short_of_memory: bool = False
     least_free: float = float("inf")
     most_threads: int = 0
 
@@ -42,11 +42,11 @@ class Conditions:
         self.most_threads = max(self.most_threads, threads)
 
     def fault(self, errors: str) -> str | None:
-        """What was wrong with the computer, if anything, given the errors that the student's code met."""
+        """Word what was wrong with the computer, if anything, given the errors that the student's code met."""
         met_a_full_disk = NO_SPACE.search(errors) and self.least_free < ROOMY
         if self.least_free < FULL or met_a_full_disk or "Disk quota exceeded" in errors:
             return f"the temporary folder, {self.folder.parent}, is full"
-        if NO_MEMORY.search(errors) and (self.cramped or _promises_too_little_memory()):
+        if NO_MEMORY.search(errors) and (self.short_of_memory or _promises_too_little_memory()):
             return f"this computer could not give the code the {MEMORY // 2**30} GB of memory that it may use"
         if NO_PROCESS.search(errors) and self.most_threads < PROCESSES // 4:
             return "this computer could start no more processes"
@@ -62,7 +62,7 @@ def _free_space(folder: Path) -> int:
 
 
 def _promises_too_little_memory() -> bool:
-    """Linux usually kills a process when memory runs out. It can be set to refuse the memory instead."""
+    """Is Linux set to refuse memory that it cannot back, and is less left than a submission may use?"""
     try:
         if Path("/proc/sys/vm/overcommit_memory").read_text(encoding="ascii").strip() != "2":
             return False

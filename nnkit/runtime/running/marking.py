@@ -21,8 +21,8 @@ from nnkit.runtime.running.task import Mark, Result, Status, Task
 
 MOST_LINES = 10_000  # of code in a notebook whose answers may be tried alone
 # Between results with the same score, the one that tells the student more about their answer is the better.
-TELLS: dict[Status, int] = {"not attempted": 0, "error": 1, "stopped": 1, "crashed": 2, "wrong": 3}
-TELLS |= {"not judged": 4, "passed": 5}
+INFORMATIVENESS: dict[Status, int] = {"not attempted": 0, "error": 1, "stopped": 1, "crashed": 2, "wrong": 3}
+INFORMATIVENESS |= {"not judged": 4, "passed": 5}
 
 
 def mark(task: Task) -> Result:
@@ -130,7 +130,7 @@ class _Marking:
 
     def _keep_if_better(self, group: AnswerGroup, attempt: _Attempt, cause: Note) -> None:
         def worth(marks: dict[int, Mark]) -> tuple[float, int]:
-            return sum(marks[i].score for i in group.tests), sum(TELLS[marks[i].status] for i in group.tests)
+            return sum(marks[i].score for i in group.tests), sum(INFORMATIVENESS[marks[i].status] for i in group.tests)
 
         if worth(attempt.marks) > worth(self.marks):
             for i in group.tests:
@@ -150,8 +150,8 @@ class _Marking:
 
     def _notes(self, first: NotebookRun) -> list[Note]:
         notes = []
-        for cause, befallen in self.rescued.items():
-            notes.append(Note(cause.code, cause.parameters | {"answers": ", ".join(dict.fromkeys(befallen))}))
+        for cause, answers in self.rescued.items():
+            notes.append(Note(cause.code, cause.parameters | {"answers": ", ".join(dict.fromkeys(answers))}))
         for i in sorted(first.fatal):
             entry = self.task.entries[i]
             if Role.of(entry) is Role.SCRATCH and first.marks[i].status != "stopped":

@@ -23,7 +23,7 @@ IMPORTS_CHECK = re.compile(r"^from nnkit(\.checks)? import .*(\bcheck\b|\*)", re
 
 
 def parts_of_test(task: Task, source: str) -> list[CheckCall | str]:
-    """A test cell's checks, which are judged outside the student's process, and the other code between them."""
+    """Split a test cell into its checks, which are judged outside the student's process, and the code between."""
     parts: list[CheckCall | str] = []
     for code, call in _statements_and_calls(source):
         is_known = call and (call.exercise in task.private or catalogue.find(call.exercise))
@@ -56,7 +56,7 @@ def is_judged_outside(task: Task, source: str) -> bool:
 
 
 class NotebookRun:
-    """What running some steps gave. The session stays open until it is closed.
+    """A run of some steps, and what came of them. Its session stays open until it is closed.
 
     - `marks`: one for each whole cell, by its index among the entries.
     - `failed_at`: the line, counted from 0, at which a cell raised an error.
@@ -145,7 +145,7 @@ class NotebookRun:
         return found
 
     def advised(self, cell: int, mark: Mark) -> Mark:
-        """A settled mark, with what the answer's own code shows of why it fails. Only its words can change."""
+        """Add to a settled mark what the answer's own code shows of why it fails. Only its words can change."""
         failure = self._failures.get(cell)
         if failure is None or mark != self.marks[cell]:
             return mark
@@ -159,7 +159,7 @@ class NotebookRun:
         return explained_mark(mark, exercise, failure, explanation)
 
     def _explanation(self, failure: FailedCheck) -> Explanation | None:
-        """For a private exercise the search has only the cases that were handed out, and never the secret ones."""
+        """Ask the student's process for the causes. For a private exercise it has only the handed-out cases."""
         call, is_private = failure.call, failure.call.exercise in self.task.private
         seed, record = (0, None) if is_private else (failure.seed, failure.reply.record)
         with suppress(Stopped, NotJudged, *MALFORMED):
@@ -180,7 +180,7 @@ class NotebookRun:
         return 0.7 * self.task.timeout  # so that the check stops an endless loop itself, and knows its line
 
     def _observe(self, call: CheckCall, seed: int) -> wire.Reply:
-        """What the answer does on an exercise's cases. One observation serves all the parts."""
+        """Observe the answer on an exercise's cases. One observation serves all the parts."""
         if call not in self._observed:
             sealed = self.task.private.get(call.exercise)
             seconds = self._seconds_for_a_case
@@ -198,7 +198,7 @@ class NotebookRun:
 
 
 def _agrees(explanation: Explanation, mark: Mark, exercise: Exercise) -> bool:
-    """An explanation from the handed-out cases must not hide what the secret ones and the judge have shown."""
+    """Does an explanation from the handed-out cases agree with what the secret ones and the judge have shown?"""
     names = {cause.name for cause in explanation.causes}
     if names & {"endless_loop", "too_slow"} and mark.status != "stopped":
         return False

@@ -46,7 +46,7 @@ class CellStatement:
 
 
 class Outline:
-    """`sources` has the text of each code cell, by its index among the entries."""
+    """A notebook's statements. `sources` has the text of each code cell, by its index among the entries."""
 
     def __init__(self, entries: list[Entry], sources: dict[int, str]) -> None:
         self.entries = entries
@@ -117,7 +117,7 @@ class Outline:
         return self._from_below(name, cell)
 
     def rivals(self, name: str, answer: int) -> list[CellStatement]:
-        """The student's other bindings of an answer's name, short of where the course uses that name for another."""
+        """List the student's other bindings of an answer's name, short of where the course uses it for another."""
         others = [piece for piece in self.binders(name) if piece.cell != answer]
         owners = [piece.cell for piece in others if self._owns(name, piece)]
         earlier_tests = [i for i in self.pieces if i < answer and self._tests(i, name)]
@@ -146,7 +146,7 @@ class Outline:
         return [piece for piece in self._touching[name] if piece.cell == cell]
 
     def _from_below(self, name: str, cell: int) -> list[CellStatement]:
-        """A later cell of the course may hold the very answer, so only its imports are ever taken."""
+        """Find a name's providers further down. The course's later cells may hold the answer, so only imports count."""
         is_tested = self.entries[cell].cell.is_check
         below = [piece for piece in self.binders(name) if piece.cell > cell]
         if hasattr(builtins, name):

@@ -126,15 +126,15 @@ def _forker(settings: Settings) -> _Forker:
 
 
 class _Forked:
-    """A forked child, with one socket for its requests. On another, the leash, the forker is told to end it."""
+    """A forked child, with one socket for its requests. On another, the forker is told to end it."""
 
     def __init__(self, forker: _Forker, preload: tuple[str, ...], scratch: Path) -> None:
         self.off: list[Guard] = []
         self._channel, their_channel = socket.socketpair()
-        self._leash, their_leash = socket.socketpair()
-        with their_channel, their_leash:
+        self._stop_socket, their_stop_socket = socket.socketpair()
+        with their_channel, their_stop_socket:
             message = json.dumps([str(scratch), preload]).encode()
-            socket.send_fds(forker.control, [message], [their_channel.fileno(), their_leash.fileno()])
+            socket.send_fds(forker.control, [message], [their_channel.fileno(), their_stop_socket.fileno()])
         self.requests: IO[bytes] = self._channel.makefile("wb")
         self.replies: IO[bytes] = self._channel.makefile("rb")
 
@@ -144,13 +144,13 @@ class _Forked:
 
     def end(self, *, patiently: bool) -> int | None:
         try:
-            self._leash.settimeout(60)
-            self._leash.send(END_PATIENTLY if patiently else END_NOW)
-            return json.loads(self._leash.recv(100))
+            self._stop_socket.settimeout(60)
+            self._stop_socket.send(END_PATIENTLY if patiently else END_NOW)
+            return json.loads(self._stop_socket.recv(100))
         except (OSError, ValueError):
             raise NotJudged("the process that watches over students' code was killed") from None
         finally:
-            with suppress(OSError), self._leash, self._channel, self.replies, self.requests:
+            with suppress(OSError), self._stop_socket, self._channel, self.replies, self.requests:
                 pass
 
 

@@ -59,7 +59,7 @@ class Sandbox:
         assert isinstance(ready, wire.Ready)
         self.off = [Guard(words) for words in ready.off] + self._process.off
         self._stopwatch = Stopwatch(processes.processor_time([ready.pid]))
-        self.pid, self._conditions.cramped = ready.pid, ready.cramped
+        self.pid, self._conditions.short_of_memory = ready.pid, ready.short_of_memory
         if Guard.LIMITS in self.off:  # then we look ourselves, or one loop could fill the computer's memory
             self._most_memory = _memory_of(self.pid) + MEMORY
 

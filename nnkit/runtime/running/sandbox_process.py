@@ -27,13 +27,14 @@ from IPython.core.interactiveshell import InteractiveShell
 from nnkit.checks import exercises
 from nnkit.checks.seeding import seed_for_good
 from nnkit.runtime.running import environment, handlers, scratch, wire
-from nnkit.runtime.running.confine import Confinement, confine, is_cramped, prepare
+from nnkit.runtime.running.confine import Confinement, confine, lacks_memory, prepare
 from nnkit.runtime.running.loading import load
 from nnkit.runtime.running.processes import DYING_SECONDS, END_PATIENTLY, Settings
 from nnkit.runtime.running.shell import new_shell, run_cell
 
 PR_SET_PDEATHSIG = 1
-KERNEL_MODULES = ("ipykernel.kernelapp", "ipykernel.debugger", "IPython.extensions.storemagic")
+KERNEL_MODULES: tuple[str, ...] = ("ipykernel.kernelapp", "ipykernel.debugger", "IPython.extensions.storemagic")
+KERNEL_MODULES += ("IPython.core.completerlib", "IPython.core.debugger", "IPython.core.oinspect", "sqlite3")
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,11 @@ def _serve(prepared: _Prepared, requests: IO[bytes], replies: IO[bytes], folder:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)
-    cramped = is_cramped()
+    short_of_memory = lacks_memory()
     off = confine(folder, prepared.confinement)
     if grader:  # only now, since a thread that had started earlier would not be confined
         threading.Thread(target=_end_with, args=[grader], daemon=True).start()
-    wire.send(replies, wire.Ready(list(off), os.getpid(), cramped))
+    wire.send(replies, wire.Ready(list(off), os.getpid(), short_of_memory))
     if prepared.shell is None:
         start = wire.request_from(requests.readline())
         assert isinstance(start, wire.StartKernel)
@@ -97,7 +98,7 @@ def _become_a_kernel(start: wire.StartKernel, *, is_forked: bool) -> None:
 
 
 def _fork_on_request(prepared: _Prepared, control: socket.socket) -> None:
-    """Fork a child for each folder and pair of sockets. A word on the leash, or the grader's death, ends it."""
+    """Fork a child for each folder and pair of sockets. A word on the second, or the grader's death, ends it."""
     while True:
         message, sockets, _, _ = socket.recv_fds(control, 2**16, 2)
         if not sockets:
@@ -105,24 +106,24 @@ def _fork_on_request(prepared: _Prepared, control: socket.socket) -> None:
         path, preload = json.loads(message)
         folder = Path(path)
         _preload(preload)
-        channel, leash = (socket.socket(fileno=number) for number in sockets)
+        channel, stop_socket = (socket.socket(fileno=number) for number in sockets)
         child = os.fork()
         if child == 0:
             try:
                 control.close()
-                leash.close()
+                stop_socket.close()
                 _become_a_child()
                 _serve(prepared, channel.makefile("rb"), channel.makefile("wb"), folder)
             finally:
                 os._exit(0)
         channel.close()
-        with suppress(OSError), leash:
+        with suppress(OSError), stop_socket:
             try:
-                status = _own_ending(child, DYING_SECONDS if leash.recv(1) == END_PATIENTLY else 0)
+                status = _own_ending(child, DYING_SECONDS if stop_socket.recv(1) == END_PATIENTLY else 0)
             finally:
                 _end(child)
                 scratch.remove(folder)
-            leash.send(json.dumps(status).encode())
+            stop_socket.send(json.dumps(status).encode())
 
 
 def _become_a_child() -> None:

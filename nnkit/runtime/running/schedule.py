@@ -1,4 +1,4 @@
-"""What runs, and in which order: the whole notebook, or one answer with only what it needs."""
+"""Choose what runs, and in which order: the whole notebook, or one answer with only what it needs."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class Step:
 
 
 def in_order(entries: list[Entry], sources: dict[int, str], *, with_locked_lines: bool) -> list[Step]:
-    """The code cells as stock nbgrader runs them, as far as the last test. What follows that earns nothing."""
+    """List the code cells as stock nbgrader runs them, as far as the last test. What follows that earns nothing."""
     last_test = max((i for i in sources if entries[i].cell.is_check), default=-1)
     steps = [Step(i, source) for i, source in sources.items() if i <= last_test]
     return [step for step in steps if with_locked_lines or not entries[step.cell].from_locked]
@@ -31,7 +31,7 @@ class AnswerGroup:
 
 
 def groups(outline: Outline) -> list[AnswerGroup]:
-    """Every test, in its group."""
+    """Sort every test into its group."""
     found: list[AnswerGroup] = []
     for test in (i for i in outline.pieces if outline.entries[i].cell.is_check):
         tests, answers = frozenset([test]), frozenset(outline.answers_of(test))
@@ -71,7 +71,7 @@ class SecondTry:
                 self._take(piece)
 
     def steps(self) -> list[Step]:
-        """In the notebook's order, but with what is needed from further down just before the cell that needs it."""
+        """List the steps in the notebook's order, with what is needed from further down just before its first use."""
         pieces = sorted(self.before, key=lambda piece: (piece.cell, piece.number))
         steps = []
         for i, source in self.outline.sources.items():

@@ -30,7 +30,7 @@ def _lock_of(folder: Path) -> Path:
 
 @contextmanager
 def temporary_folder() -> Iterator[Path]:
-    """A private folder that is removed on leaving or, if this process is killed, by the next one that makes one.
+    """Make a private folder that is removed on leaving or, if this process is killed, by the next that makes one.
 
     A lock beside it shows that it is in use. The system lets go of that lock however its holder ends.
     """

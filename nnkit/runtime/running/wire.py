@@ -1,4 +1,4 @@
-"""What crosses between the grader and a student's process: lines of JSON. A reply is bounded, and never a pickle."""
+"""The messages between the grader and a student's process: lines of JSON. A reply is bounded, and never a pickle."""
 
 import base64
 import io
@@ -105,12 +105,12 @@ class Returned:
 class Ready:
     """The process is confined, but for the guards that are `off`. No code of a student's has run yet.
 
-    It is `cramped` if a limit that it inherited leaves it less memory than a submission may use.
+    It is `short_of_memory` if a limit that it inherited leaves it less memory than a submission may use.
     """
 
     off: list[str]
     pid: int
-    cramped: bool
+    short_of_memory: bool
 
 
 @dataclass(frozen=True)
@@ -233,7 +233,7 @@ def errors_in(reply: Reply) -> list[Failed]:
 
 
 def text(value: object) -> str:
-    """Whatever came, as a short string that can be written to a file."""
+    """Turn any value into a short string that can be written to a file."""
     return str(value)[:MOST_TEXT].encode(errors="replace").decode()
 
 
@@ -279,7 +279,7 @@ def _unpacked(value: Json) -> Plain:
 
 
 def pack(record: Record) -> Json:
-    """A record as JSON values."""
+    """Turn a record into JSON values."""
     observations = [
         vars(seen) | {"value": _packed(seen.value), "lines": list(map(vars, seen.lines))}
         for seen in record.observations
@@ -288,7 +288,7 @@ def pack(record: Record) -> Json:
 
 
 def unpack(message: Json) -> Record:
-    """The record again. Nothing about the message is trusted, and a malformed one raises."""
+    """Rebuild a record. Nothing about the message is trusted, and a malformed one raises."""
     return Record(
         observations=tuple(_observation(seen) for seen in message["observations"]),
         borrowed=_text_or_none(message["borrowed"]),
@@ -308,7 +308,7 @@ def _observation(seen: Json) -> Observation:
 
 
 def unpack_explanation(message: Json) -> Explanation:
-    """The explanation again. Nothing about the message is trusted, and a malformed one raises."""
+    """Rebuild an explanation. Nothing about the message is trusted, and a malformed one raises."""
     causes = tuple(
         Cause(text(cause["name"])[:40], text(cause["text"]), _place(cause["place"]) if cause["place"] else None)
         for cause in message["causes"][:3]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +21,7 @@ from nnkit.runtime.running.session import FOR_CHECKS
 from nnkit.runtime.running.task import Result, Task
 
 TRIES = 3
+FEW = 3  # tasks that the first worker gets through sooner than a second one could start
 MOST_ON_WINDOWS = 61  # processes that one pool can wait for
 Key = TypeVar("Key")
 Job = TypeVar("Job")
@@ -46,7 +47,7 @@ def _warm_up(hidden: tuple[str, ...]) -> None:
 
 
 def _outcome(future: Future[Made]) -> Made | NotJudged:
-    """A student's code cannot raise anything here, so whatever is raised is a fault of ours or of the machine."""
+    """Get a task's result. A student's code cannot raise anything here, so an exception means `NotJudged`."""
     try:
         return future.result()
     except BrokenExecutor:
@@ -64,17 +65,20 @@ class Workers:
     warming: Future[None] | None = None  # one worker's loading of the libraries
 
     def results(self, tasks: Iterable[tuple[Key, Task]]) -> Iterator[tuple[Key, Result | NotJudged]]:
-        """Each notebook's marks, as they finish."""
+        """Mark each notebook, and yield the results as they finish."""
         return self.outcomes(mark, tasks)
 
     def outcomes(
         self, work: Callable[[Job], Made], tasks: Iterable[tuple[Key, Job]]
     ) -> Iterator[tuple[Key, Made | NotJudged]]:
-        """What `work` makes of each task, as they finish. Only a few tasks are drawn ahead, so memory stays flat.
+        """Yield what `work` makes of each task, as they finish. Only a few are drawn ahead, so memory stays flat.
 
         One that is not judged is tried again with nothing else running, in case a neighbour was the cause.
         """
         waiting = iter(tasks)
+        first = list(islice(waiting, FEW + 1))
+        is_few = self.warming is not None and len(first) <= FEW
+        waiting = chain(first, waiting)
         running: dict[Future[Made], tuple[Key, Job]] = {}
         failed: list[tuple[Key, Job]] = []
         while True:
@@ -83,7 +87,8 @@ class Workers:
                     yield key, self._again(work, task)
                 failed.clear()
             if not failed:
-                for key, task in islice(waiting, max(0, 3 * self.width() - len(running))):
+                ahead = 1 if is_few else 3 * self.width()
+                for key, task in islice(waiting, max(0, ahead - len(running))):
                     if self.warming:  # or the task would go to a second worker, which has not started yet
                         wait([self.warming])
                     running[self.executor.submit(work, task)] = key, task
@@ -106,7 +111,7 @@ class Workers:
 
 @contextmanager
 def started(jobs: int | None, scheduler: str | None, hidden: list[Path]) -> Iterator[Workers]:
-    """`jobs` processes, by default one for each core, or a Dask scheduler's workers.
+    """Start `jobs` processes, by default one for each core, or connect to a Dask scheduler's workers.
 
     One process at once loads what students' code needs, while the caller loads nbgrader. It will not see `hidden`.
     """
