@@ -89,7 +89,7 @@ def _run(path: Path, entries: list[Entry], timeout: float) -> Result:
                 private[name.removesuffix(SUFFIX)] = read_sealed(content, f"{name}, inside {path},")
     except ValueError as error:
         raise UserError(str(error)) from None
-    task = Task(entries, {}, files, timeout, (), secrets.token_hex(), private, ADVICE_SECONDS)
+    task = Task([], {}, {}, timeout, (), secrets.token_hex(), private, ADVICE_SECONDS).of(entries, files)
     try:
         return mark(
             replace(task, notebook_name=path.name, is_trial=True, allow_unconfined=True)

@@ -31,10 +31,12 @@ def find(name: str) -> Kernel:
     """Look up an installed kernel by its name. The empty name stands for this Python's."""
     if not name:
         return Kernel()
-    from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
+    from jupyter_client.kernelspec import NoSuchKernel
+    from jupyter_client.manager import KernelManager
 
     try:
-        spec = KernelSpecManager().get_kernel_spec(name)
+        spec = KernelManager(kernel_name=name).kernel_spec  # which also knows the old name "python"
+        assert spec
     except NoSuchKernel:
         raise NotJudged(
             f"the notebook's kernel, {name}, is not installed. Install it, or put "

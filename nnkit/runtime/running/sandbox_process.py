@@ -35,6 +35,7 @@ from nnkit.runtime.running.shell import new_shell, run_cell
 PR_SET_PDEATHSIG = 1
 KERNEL_MODULES: tuple[str, ...] = ("ipykernel.kernelapp", "ipykernel.debugger", "IPython.extensions.storemagic")
 KERNEL_MODULES += ("IPython.core.completerlib", "IPython.core.debugger", "IPython.core.oinspect", "sqlite3")
+KERNEL_MODULES += ("matplotlib.font_manager",)  # or it would list the fonts anew, and say so on stderr if that is slow
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def _become_a_kernel(start: wire.StartKernel, *, is_forked: bool) -> None:
     if not start.command:
         from ipykernel.kernelapp import IPKernelApp
 
+        sys.path.append(sys.path.pop(0))  # nnkit's own folder, whose `tests` must not hide one beside the notebook
         sys.argv = ["ipykernel_launcher", "-f", start.connection_file, "--HistoryManager.hist_file=:memory:"]
         IPKernelApp.launch_instance()
         return

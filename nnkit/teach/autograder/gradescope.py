@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from nnkit.runtime.notebooks.beside import course_files, visible_files
-from nnkit.runtime.notebooks.cells import Json
+from nnkit.runtime.notebooks.cells import Json, cell_from
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.notebooks.shipped import PACKAGE
 from nnkit.runtime.running.marking import mark
-from nnkit.runtime.running.task import TIMEOUT
+from nnkit.runtime.running.task import TIMEOUT, Task
 from nnkit.teach.autograder import container
 from nnkit.teach.course import private_exercises
 from nnkit.teach.course.assignment import Assignment
@@ -21,6 +21,8 @@ from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.grading import submissions
 from nnkit.teach.grading.submissions import Submission
 from nnkit.teach.handouts.course_check import with_sealed_exercises
+
+NOT_YOUR_MARK = "The instructor's own solution fails this test here, so this 0 is not your mark. Please tell them."
 
 
 def pack(root: Path, chapter: str, output: Path) -> float:
@@ -48,16 +50,28 @@ def pack(root: Path, chapter: str, output: Path) -> float:
     return sum(cell.points for sheet in assignment.worksheets for cell in sheet.cells if cell.is_check and cell.code)
 
 
+def _failed_by_the_solutions(task: Task, sheet: Worksheet) -> set[int | None]:
+    """Run the instructor's own answers in this container, and return the places of the cells that fail."""
+    entries = merge(sheet.cells, [cell_from(cell) for cell in sheet.source["cells"]]).entries
+    marks = mark(replace(task.of(entries, {}), advice_seconds=0)).marks
+    return {entries[i].place for i, found in marks.items() if found.status != "passed"}
+
+
 def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tuple[list[Json], list[str]]:
     """Mark one notebook, and return its tests and notes. A hidden test shows only once grades are published."""
     merged = merge(sheet.cells, found.cells)
     entries = merged.entries
-    salt = assignment.digest(sheet, assignment.blank_task(sheet, TIMEOUT, ""))  # the same secret inputs on every run
-    task = assignment.blank_task(sheet, TIMEOUT, salt)
+    timeout = assignment.configured_timeout or TIMEOUT
+    salt = assignment.digest(sheet, assignment.blank_task(sheet, timeout, ""))  # the same secret inputs on every run
+    task = assignment.blank_task(sheet, timeout, salt)
     # The container has one Python, holds one submission, and is thrown away.
     task = replace(task, kernel="", allow_unconfined=True)
     with container.emptied(assignment.root):
         result = mark(task.of(entries, found.files))
+        is_lost = any(each.status not in ("passed", "not attempted") for each in result.marks.values())
+        unfair = _failed_by_the_solutions(task, sheet) if is_lost else set()
+    notes = [*found.notes, *map(str, merged.notes + result.notes)]
+    notes += [f"{name} is not installed here; tell your instructor if you need it" for name in result.missing_modules]
     if result.off:
         print(f"On this system these guards were off: {'; '.join(result.off)}.")
     tests = [
@@ -66,14 +80,14 @@ def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tupl
             "score": result.marks[i].score,
             "max_score": entry.cell.points,
             "status": "passed" if result.marks[i].score == entry.cell.points else "failed",
-            "output": result.marks[i].message,
+            "output": NOT_YOUR_MARK if entry.place in unfair and not result.marks[i].score else result.marks[i].message,
             "output_format": "text",
             "visibility": "after_published" if entry.place in sheet.secret else "visible",
         }
         for i, entry in enumerate(entries)
         if entry.cell.is_check and entry.cell.code
     ]
-    return tests, [*found.notes, *map(str, merged.notes + result.notes)]
+    return tests, notes
 
 
 def results(root: Path, chapter: str) -> Json:

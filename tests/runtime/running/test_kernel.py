@@ -69,6 +69,14 @@ def test_the_courses_own_kernel_runs_the_tests_and_a_missing_one_is_no_mark(tmp_
         mark(task_for(code, kernel="no-such"))
 
 
+@pytest.mark.parametrize("forks", [True, False])
+def test_a_kernel_imports_the_file_beside_its_notebook_before_nnkits_own(monkeypatch, forks):
+    if not forks:
+        monkeypatch.delattr(os, "fork", raising=False)
+    files = {"tools.py": base64.b64encode(b"def f(): return 1").decode()}
+    assert mark(task_for("from tools import f", files=files)).marks[1].score == 1
+
+
 def test_no_message_quotes_a_file_that_only_hidden_tests_use():
     files = {"cases.txt": base64.b64encode(b"top secret").decode()}
     secrets = {"secret": {1: "assert f() == len(open('cases.txt').read())"}, "secret_files": frozenset(files)}

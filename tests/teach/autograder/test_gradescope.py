@@ -57,6 +57,12 @@ def test_the_results_hold_nothing_secret(top, answer, scores):
     assert "CANARY" not in json.dumps(results) and "twice_as_much" not in json.dumps(results)
 
 
+def test_a_test_that_the_solutions_fail_in_the_container_is_said_to_be_no_mark(top):
+    (top / "source/course/source/hw/word.txt").unlink()
+    outputs = [test["output"] for test in graded(top, "def double(x):\n    return x + 3")["tests"]]
+    assert [output == gradescope.NOT_YOUR_MARK for output in outputs] == [False, True, False]
+
+
 def test_the_course_is_not_on_the_disk_while_students_code_runs(top, monkeypatch):
     def on_disk():
         return {path: path.read_bytes() for path in (top / "source/course").rglob("*") if path.is_file()}
