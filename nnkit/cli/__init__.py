@@ -1,5 +1,6 @@
 """The `nnkit` command. Each subcommand imports what it needs, so that none waits for another's libraries."""
 
+import gc
 from typing import Any
 
 import click
@@ -36,6 +37,7 @@ def main() -> None:
     The first four commands are for students, and the others for instructors.
     """
     skip_url_grammar()
+    gc.set_threshold(50_000)  # the libraries and a class's marks are many small objects, and nearly all of them last
 
 
 for command in (student.start, student.check, student.restore, student.doctor):

@@ -10,10 +10,11 @@ from nnkit.runtime.notebooks.merge import Entry
 from nnkit.runtime.running import wire
 from nnkit.runtime.running.task import Mark
 from nnkit.teach.course.worksheet import Worksheet
+from nnkit.teach.grading.cache import ExerciseOutcome
 from nnkit.teach.pages import pictures
 from nnkit.teach.pages.sanitize import inert
 
-MOST_OUTPUTS, MOST_PICTURE = 20, 2 * 2**20
+MOST_OUTPUTS, MOST_PICTURE, LONGEST_EXAMPLE = 20, 2 * 2**20, 1500
 ADDED = "added-"  # begins the id of a cell that the student added
 
 
@@ -28,7 +29,7 @@ class GradedCell:
 
 
 def _saved_outputs(outputs: Json) -> list[Json]:
-    """The text and PNG figures that the student saved, which a marker needs for a question about an experiment."""
+    """Keep the text and PNG figures that the student saved, which a marker needs for a question about an experiment."""
     kept: list[Json] = []
     for output in outputs[:MOST_OUTPUTS] if isinstance(outputs, list) else []:
         try:
@@ -52,7 +53,7 @@ def _outputs(cell: Cell, mark: Mark | None) -> list[Json]:
 
 
 def _cell(model: Json, cell: Cell, mark: Mark | None, files: dict[str, str]) -> Json:
-    """`model` is the course's version of the cell, or a blank for one that the student added."""
+    """Make a cell. `model` is the course's version of the cell, or a blank for one that the student added."""
     made = {**model, "source": cell.source, "metadata": dict(model["metadata"])}
     if cell.code:
         made |= {"execution_count": None, "outputs": _outputs(cell, mark)}
@@ -67,7 +68,7 @@ def _cell(model: Json, cell: Cell, mark: Mark | None, files: dict[str, str]) -> 
 
 
 def notebook(sheet: Worksheet, entries: list[Entry], marks: dict[int, Mark], files: dict[str, str]) -> str:
-    """Of the student's notebook, only sources, pictures and plain outputs are taken. `files` lay beside it."""
+    """Write the graded notebook, from the student's sources, pictures and plain outputs. `files` lay beside it."""
     cells = []
     for i, entry in enumerate(entries):
         if entry.place is None:
@@ -94,11 +95,24 @@ def _graded_cell(cell: Json) -> GradedCell:
 class Graded:
     cells: list[GradedCell]
     ours: bool  # one that `nbgrader autograde` made holds the hidden tests, and is not for students' eyes
-    work: str  # the digest of the submission, in a notebook from before hand-ins were kept
+    work: str  # the digest of the submission, if the notebook says it
+
+
+def outcomes(cells: list[GradedCell]) -> dict[str, ExerciseOutcome]:
+    """Say how each exercise ended, by the first of its tests that fails."""
+    answers, found = {each.cell.grade_id: each.cell.source for each in cells if each.cell.answer}, {}
+    for each in reversed(cells):
+        name, mark = each.cell.grade_id.split("_check")[0], each.mark
+        if each.cell.is_check and mark and mark.status != "passed":
+            code = answers.get(name, "")[:LONGEST_EXAMPLE]
+            found[name] = ExerciseOutcome(mark.status, mark.mistake, mark.behaviour, mark.message, code)
+        elif each.cell.is_check and mark:
+            found.setdefault(name, ExerciseOutcome("passed"))
+    return dict(reversed(found.items()))
 
 
 def read(path: Path) -> Graded | None:
-    """A graded notebook, unless it is gone or damaged."""
+    """Read a graded notebook, unless it is gone or damaged."""
     try:
         saved = json.loads(path.read_bytes())
         ours = saved["metadata"].get("nnkit")

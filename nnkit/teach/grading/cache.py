@@ -32,6 +32,16 @@ class Answers(msgspec.Struct, frozen=True):
     digests: dict[str, str] = {}  # by cell
 
 
+class ExerciseOutcome(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How the first of an exercise's tests that fails ended, with the answer. For one that passed there is no more."""
+
+    status: str
+    mistake: str | None = None
+    behaviour: str = ""
+    message: str = ""
+    code: str = ""
+
+
 class NotebookGrades(msgspec.Struct, frozen=True):
     """One notebook's automatic marks, by the cells' names. A cell that a person must mark has none."""
 
@@ -39,6 +49,7 @@ class NotebookGrades(msgspec.Struct, frozen=True):
     answers: Answers
     source: str = ""  # the digest of what in the source decides automatic marks
     blank: list[str] = []
+    outcomes: dict[str, ExerciseOutcome] = {}  # by exercise
     notices: list[Notice] = []
     not_judged: dict[str, str] = {}  # the tests that the solutions fail, each with why
     missing_modules: list[str] = []

@@ -5,6 +5,7 @@ nbgrader's tables are used directly, since its objects take several times as lon
 """
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -37,7 +38,6 @@ class NotebookRows:
     """One submitted notebook. Its rows of `grades` and `comments` are by the cells' names."""
 
     id: str
-    sheet_id: str
     penalty: float | None = None
     written: Written = field(default_factory=Written)
     grades: dict[str, Values] = field(default_factory=dict)
@@ -66,17 +66,23 @@ class Gradebook:
             database.begin(url)
             self._book = api.Gradebook(url, self._course_id)
         self.db = self._book.db
+        self._new: dict[sql.Table, dict[str, Values]] = defaultdict(dict)
+        self._cells: dict[str, tuple[str, dict[str, tuple[str, list[sql.Row]]]]] = {}
         WRITTEN.create(self._book.engine, checkfirst=True)
 
     def close(self) -> None:
         self._book.close()
 
     def commit(self) -> None:
+        for table in (SUBMISSIONS, SUBMITTED_NOTEBOOKS, GRADES, COMMENTS):
+            if rows := self._new.pop(table, None):
+                self.db.execute(sql.insert(table), list(rows.values()))
         self.db.commit()
 
     def follow(self, assignment: Assignment) -> None:
         """Bring the gradebook's description of an assignment up to date with its source, and commit."""
         follow(self.db, assignment, self._course_id)
+        self._cells.pop(assignment.name, None)
         self.commit()
 
     def select(self, table: sql.Table, *conditions: sql.ColumnElement[bool]) -> list[sql.Row]:
@@ -122,7 +128,7 @@ class Gradebook:
         theirs = [SUBMITTED_NOTEBOOKS.c.notebook_id.in_(sheets), SUBMITTED_NOTEBOOKS.c.assignment_id.in_(ids)]
         notebooks = {}
         for row in self.select(SUBMITTED_NOTEBOOKS, *theirs):
-            notebooks[row.id] = NotebookRows(row.id, row.notebook_id, row.late_submission_penalty)
+            notebooks[row.id] = NotebookRows(row.id, row.late_submission_penalty)
             found[row.assignment_id].notebooks[sheets[row.notebook_id]] = notebooks[row.id]
         notebook_ids = sql.select(SUBMITTED_NOTEBOOKS.c.id).where(*theirs)
         for row_id, written in (self.written(ids) | self.written(notebook_ids)).items():
@@ -140,29 +146,45 @@ class Gradebook:
         first, _, last = harmless.rpartition(" ")
         self.db.execute(sql.insert(STUDENTS), {"id": person.id, "first_name": first or None, "last_name": last or None})
 
-    def add_missing_rows(self, assignment: str, person: Person, rows: SubmissionRows | None) -> None:
-        """Give a student a submission, and a submitted notebook for each worksheet that they lack."""
-        (own,) = self.select(ASSIGNMENTS, ASSIGNMENTS.c.name == assignment)
-        if not self.select(STUDENTS, STUDENTS.c.id == person.id):
-            self.add_student(person)
+    def _insert(self, table: sql.Table, **values: object) -> Values:
+        """Return a new row, which `update` can fill in until it is inserted at the next commit."""
+        row = dict.fromkeys(table.c.keys()) | {"id": api.new_uuid()} | values
+        self._new[table][row["id"]] = row
+        return row
+
+    def _cells_of(self, assignment: str) -> tuple[str, dict[str, tuple[str, list[sql.Row]]]]:
+        """Return an assignment's id, and each of its worksheets' id and cells."""
+        if assignment not in self._cells:
+            (own,) = self.select(ASSIGNMENTS, ASSIGNMENTS.c.name == assignment)
+            sheets = self.select(NOTEBOOKS, NOTEBOOKS.c.assignment_id == own.id)
+            cells = {each.name: (each.id, self.select(CELLS, CELLS.c.notebook_id == each.id)) for each in sheets}
+            self._cells[assignment] = own.id, cells
+        return self._cells[assignment]
+
+    def with_all_rows(self, assignment: str, person: Person, rows: SubmissionRows | None) -> SubmissionRows:
+        """Give a student a submission, and a submitted notebook for each worksheet, where they lack one."""
+        assignment_id, sheets = self._cells_of(assignment)
         if rows is None:
-            rows = SubmissionRows(api.new_uuid(), assignment, person.id)
-            self.db.execute(sql.insert(SUBMISSIONS), {"id": rows.id, "assignment_id": own.id, "student_id": person.id})
-        for sheet in self.select(
-            NOTEBOOKS, NOTEBOOKS.c.assignment_id == own.id, NOTEBOOKS.c.name.not_in(rows.notebooks)
-        ):
-            new = api.new_uuid()
-            self.db.execute(
-                sql.insert(SUBMITTED_NOTEBOOKS), {"id": new, "assignment_id": rows.id, "notebook_id": sheet.id}
-            )
-            cells = self.select(CELLS, CELLS.c.notebook_id == sheet.id)
-            for table, kind in ((GRADES, "GradeCell"), (COMMENTS, "SolutionCell")):
-                if ids := [cell.id for cell in cells if cell.type in (kind, "TaskCell")]:
-                    self.db.execute(sql.insert(table), [{"notebook_id": new, "cell_id": each} for each in ids])
+            if not self.select(STUDENTS, STUDENTS.c.id == person.id):
+                self.add_student(person)
+            row = self._insert(SUBMISSIONS, assignment_id=assignment_id, student_id=person.id)
+            rows = SubmissionRows(row["id"], assignment, person.id)
+        for name in sheets.keys() - rows.notebooks.keys():
+            sheet_id, cells = sheets[name]
+            row = self._insert(SUBMITTED_NOTEBOOKS, assignment_id=rows.id, notebook_id=sheet_id, flagged=False)
+            notebook = rows.notebooks[name] = NotebookRows(row["id"])
+            for cell in cells:
+                if cell.type in ("GradeCell", "TaskCell"):
+                    notebook.grades[cell.name] = self._insert(GRADES, notebook_id=notebook.id, cell_id=cell.id)
+                if cell.type in ("SolutionCell", "TaskCell"):
+                    notebook.comments[cell.name] = self._insert(COMMENTS, notebook_id=notebook.id, cell_id=cell.id)
+        return rows
 
     def update(self, table: sql.Table, row: Values, **wanted: object) -> None:
         """Write those values that differ from the row as it was read. Somebody may be at work in formgrader."""
-        if changed := {column: value for column, value in wanted.items() if row[column] != value}:
+        if row["id"] in self._new[table]:
+            self._new[table][row["id"]].update(wanted)
+        elif changed := {column: value for column, value in wanted.items() if row[column] != value}:
             self.db.execute(sql.update(table).where(table.c.id == row["id"]), changed)
 
     def remove(self, rows: SubmissionRows) -> None:

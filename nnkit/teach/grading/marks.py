@@ -12,7 +12,8 @@ from nnkit.teach.course.adjustments import Adjustment
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.grading import autograded, choosing, lateness
 from nnkit.teach.grading.assignment_state import AssignmentState
-from nnkit.teach.grading.cache import NOT_HANDED_IN, Answers, Choice, NotebookGrades
+from nnkit.teach.grading.autograded import Graded
+from nnkit.teach.grading.cache import NOT_HANDED_IN, Answers, Choice, ExerciseOutcome, NotebookGrades
 from nnkit.teach.grading.manual_marks import Answer, ManualMark
 from nnkit.teach.grading.notices import Kind, Notice, notice
 from nnkit.teach.records.kinds import Acceptance, HandIn, ImportedMarks, Problem
@@ -56,6 +57,12 @@ class StudentMark:
         return [mark for notebook in self.notebooks.values() for mark in notebook.by_hand.values()]
 
     @property
+    def outcomes(self) -> list[tuple[str, ExerciseOutcome]]:
+        """Each exercise with how it ended, if the mark came from running them."""
+        notebooks = self.notebooks.values() if self.status == "graded" else []
+        return [each for notebook in notebooks for each in notebook.automatic.outcomes.items()]
+
+    @property
     def is_held(self) -> bool:
         """Is there a doubt about the mark that only the instructor can settle?"""
         return any(each.holds for each in self.notices)
@@ -88,7 +95,7 @@ def _notebook_mark(
         by_hand[cell] = mark = state.manual.of(Answer(student, sheet.name, cell, points, grades.answers, mates))
         score = grades.scores.get(cell) if mark.score is None else mark.score
         if cell in sheet.worth:
-            scores[cell] = None if score is None and points else min(score or 0, points) + (mark.extra or 0)
+            scores[cell] = None if score is None and points else float(min(score or 0, points) + (mark.extra or 0))
     return NotebookMark(grades, by_hand, scores, path)
 
 
@@ -143,11 +150,8 @@ def _on_order(state: AssignmentState, student: str, choice: Choice) -> Iterator[
             )
 
 
-def _tests_have_changed(sheet: Worksheet, graded_path: Path) -> bool:
+def _tests_have_changed(sheet: Worksheet, graded: Graded) -> bool:
     """Does a graded notebook have other tests, or other points for them, than the source now has?"""
-    graded = autograded.read(graded_path)
-    if graded is None:
-        return False
     then = {each.cell.grade_id: each.cell for each in graded.cells if each.cell.is_check}
     texts = {cell["source"] for form in (sheet.shown, sheet.full) for cell in form["cells"]}
     tests = [cell for cell in sheet.cells if cell.is_check]
@@ -160,18 +164,19 @@ def _imported(
 ) -> StudentMark:
     """Another grader's marks stand until readable work comes."""
     record = records[-1]
-    folder, notices = state.records.files_folder(record.digest), []
+    folder, notices, grades = state.records.files_folder(record.digest), [], {}
     for sheet in state.assignment.worksheets:
-        if sheet.name not in record.scores or _tests_have_changed(sheet, folder / sheet.path.name):
+        name, graded = sheet.name, autograded.read(folder / sheet.path.name)
+        if name not in record.scores or (graded and _tests_have_changed(sheet, graded)):
             notices.append(notice(Kind.IMPORTED_FOR_OLD_SOURCE))
+        if name in record.scores:
+            answers = Answers([record.works[name]], record.answers[name])
+            outcomes = autograded.outcomes(graded.cells if graded else [])
+            grades[name] = NotebookGrades(record.scores[name], answers, outcomes=outcomes)
     notices += [notice(Kind.IMPORTED_TWICE, other=each.student) for each in records if each.scores != record.scores]
     if choice and choice.problem:
         kind = Kind.LATER_UNREADABLE if choice.problem in choosing.MAY_HIDE_WORK else Kind.LATER_WITHOUT_WORK
         notices += [notice(kind, other="hand-in", problem=choice.problem, reason=str(each)) for each in choice.notices]
-    grades = {
-        name: NotebookGrades(scores, Answers([record.works[name]], record.answers[name]))
-        for name, scores in record.scores.items()
-    }
     unknown = HandIn(route="submitted", origin="", time=record.time, late=False, taken=record.made)
     return _added_up(state, replace(mark, notices=notices), [unknown], grades, folder)
 

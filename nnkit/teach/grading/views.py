@@ -56,9 +56,7 @@ def _write_notebook(book: gradebook.Gradebook, rows: NotebookRows, mark: Noteboo
 
 def _write_submission(state: AssignmentState, mark: StudentMark, rows: SubmissionRows | None) -> None:
     book = state.course.gradebook
-    if rows is None or rows.notebooks.keys() != mark.notebooks.keys():
-        book.add_missing_rows(state.name, state.people.by_id[mark.student], rows)
-        (rows,) = book.submissions(state.name, mark.student)
+    rows = book.with_all_rows(state.name, state.people.by_id[mark.student], rows)
     for name, notebook in mark.notebooks.items():
         _write_notebook(book, rows.notebooks[name], notebook, mark.penalties.get(name) or None)
     row = {"id": rows.id, "timestamp": rows.time, "extension": rows.extension}

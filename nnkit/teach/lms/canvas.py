@@ -4,6 +4,7 @@ That is the student's or the group's name, an optional LATE, the gradebook's ID,
 own file name. People's own names for files can look much the same, so each is tested for what Canvas never writes.
 """
 
+import html
 import io
 import json
 import re
@@ -13,7 +14,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from bs4 import BeautifulSoup
+from markupsafe import Markup
 
 from nnkit.runtime.notebooks.cells import Json
 from nnkit.teach.lms.interface import Download, File, Lms, Owner, first_few, owner_from
@@ -35,6 +36,9 @@ ASSIGNMENT = re.compile(r"(?P<name>.*?) ?\(\d+\)")  # Homework 1 (9021)
 ID_TITLES = ("id", "sis login id", "username", "email address", "email", "sis user id", *IDS[4:])
 STUDENT_TITLES = ("student", "lastname", "firstname", *ID_TITLES, "integration id", "root account", "section")
 UPLOAD_RULES = UploadRules(keeps_only=STUDENT_TITLES)
+# Parts of our own feedback page, in which all of a student's text is escaped. Parsing it takes ten times as long.
+HEAD = re.compile(r"<(title|style)>.*?</\1>|<meta [^>]*>", re.DOTALL)  # these would be shown, or would restyle Jupyter
+FORMULA = re.compile(r'<math(?P<attributes>(?:"[^"]*"|[^">])*+)>.*?</math>', re.DOTALL)
 
 
 def _file(path: str, name: str) -> File | None:
@@ -178,6 +182,13 @@ def feedback_name(path: str) -> str | None:
     return name if _file(path, name) and is_work(name) else None
 
 
+def _as_tex(formula: re.Match[str]) -> str:
+    """Write a formula as TeX again. Jupyter strips MathML from a notebook that it does not trust, but draws TeX."""
+    attributes = dict(re.findall(r'([\w-]+)="([^"]*)"', formula["attributes"]))
+    tex, dollars = html.unescape(attributes.get("alttext", "")), "$$" if attributes.get("display") == "block" else "$"
+    return f"{dollars}{html.escape(tex, quote=False)}{dollars}" if tex else ""
+
+
 def feedback_file(name: str, page: str) -> bytes:
     """Pack a page as a notebook or a zip, since Canvas gives feedback the name of the file that it answers."""
     if name.lower().endswith(".zip"):
@@ -185,13 +196,8 @@ def feedback_file(name: str, page: str) -> bytes:
         with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as packed:
             packed.writestr("feedback.html", page.encode(errors="replace"))
         return content.getvalue()
-    soup = BeautifulSoup(page, "html.parser")
-    for part in soup.find_all(["title", "style", "meta"]):  # these would be shown, or would restyle Jupyter
-        part.extract()
-    for formula in soup.select("math"):  # Jupyter strips MathML from a notebook that it does not trust, but draws TeX
-        tex, dollars = formula.get("alttext"), "$$" if formula.get("display") == "block" else "$"
-        formula.replace_with(f"{dollars}{tex}{dollars}" if tex else "")
-    shown = {"text/html": str(soup), "text/plain": soup.get_text()}
+    markup = FORMULA.sub(_as_tex, HEAD.sub("", page))
+    shown = {"text/html": markup, "text/plain": Markup(markup).striptags()}
     cell: Json = {
         "cell_type": "code",
         "id": "feedback",

@@ -5,13 +5,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from nnkit.checks import exercises
-from nnkit.runtime.running.task import Mark
 from nnkit.teach.course.assignment import Assignment
-from nnkit.teach.grading.autograded import GradedCell
 from nnkit.teach.grading.marks import StudentMark
 from nnkit.teach.pages.markdown import template
 
-BINS, SHOWN, LONGEST_EXAMPLE = 10, 12, 1500
+BINS, SHOWN = 10, 12
 
 
 @dataclass
@@ -26,25 +24,18 @@ class Fault:
 
 
 class Overview:
-    """Counts that are added to one graded notebook at a time."""
+    """Counts that are added to one student at a time."""
 
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self.faults: dict[tuple[str, str], Fault] = {}
 
-    def add(self, cells: list[GradedCell]) -> None:
-        """An exercise counts once, by the first of its tests that fails."""
-        answers = {each.cell.grade_id: each.cell.source for each in cells if each.cell.answer}
-        tests: dict[str, list[Mark]] = defaultdict(list)
-        for each in cells:
-            if each.cell.is_check and each.mark:
-                tests[each.cell.grade_id.split("_check")[0]].append(each.mark)
-        for name, marks in tests.items():
-            mark = next((mark for mark in marks if mark.status != "passed"), marks[0])
-            self.outcomes[name][mark.status] += 1
-            if mark.status in ("wrong", "crashed") and (kind := mark.mistake or mark.behaviour):
-                example = Fault(name, mark.mistake, answers.get(name, "")[:LONGEST_EXAMPLE], mark.message)
+    def add(self, mark: StudentMark) -> None:
+        for name, outcome in mark.outcomes:
+            self.outcomes[name][outcome.status] += 1
+            if outcome.status in ("wrong", "crashed") and (kind := outcome.mistake or outcome.behaviour):
+                example = Fault(name, outcome.mistake, outcome.code, outcome.message)
                 self.faults.setdefault((name, kind), example).count += 1
 
     def _hint(self, fault: Fault) -> str:
@@ -55,7 +46,7 @@ class Overview:
         return hints.get(fault.mistake or "", "")
 
     def page(self, marks: list[StudentMark], warnings: list[str]) -> str:
-        """The page, which needs no network and runs no script."""
+        """Render the page, which needs no network and runs no script."""
         points = self.assignment.points
         totals = [mark.total for mark in marks if mark.total is not None]
         bins = Counter(min(BINS - 1, int(BINS * total / (points or 1))) for total in totals)

@@ -1,5 +1,7 @@
 """Write an assignment's reports and feedback. Each is a view of the course as it stands, whichever command ran last."""
 
+from dataclasses import replace
+
 from nnkit.storage import atomic
 from nnkit.teach.grading import autograded, submitted, views
 from nnkit.teach.grading.assignment_state import AssignmentState
@@ -20,11 +22,19 @@ def graded_notebooks(mark: StudentMark) -> dict[str, list[GradedCell]]:
     return {name: graded.cells for name, graded in found.items() if graded and graded.ours}
 
 
+def _digest_of_page(state: AssignmentState, mark: StudentMark) -> str:
+    """Digest all that a student's feedback is made from."""
+    notebooks = [(each.automatic.answers.works, each.scores) for each in mark.notebooks.values()]
+    by_hand = [(each.remarks, each.comment) for each in mark.by_hand]
+    course = state.cache[mark.student].basis, str(state.policy.zone), state.assignment.points
+    return digest_of(repr([replace(mark, notebooks={}), notebooks, by_hand, course]))
+
+
 def write_feedback(state: AssignmentState, mark: StudentMark) -> None:
     """Write a student's page, if anything on it has changed. One whose mark no longer stands says so."""
     folder, cached = state.assignment.folder("feedback", mark.student), state.cache[mark.student]
     paths = [folder / f"{sheet.name}.html" for sheet in state.assignment.worksheets]
-    source = digest_of([repr(mark), cached.basis, str(state.policy.zone), state.assignment.points])
+    source = _digest_of_page(state, mark)
     is_wanted = mark.status in ("graded", "excused") or folder.exists()
     if not is_wanted or (source == cached.feedback_from and all(path.exists() for path in paths)):
         return
@@ -46,8 +56,7 @@ def write_all(state: AssignmentState) -> list[StudentMark]:
     marks, overview = views.update(state), Overview(state.assignment)
     for mark in marks:
         write_feedback(state, mark)
-        for cells in graded_notebooks(mark).values():
-            overview.add(cells)
+        overview.add(mark)
     for student in set(state.store.students()) - {mark.student for mark in marks}:
         write_feedback(state, mark_of(state, student))  # they have left the reports, but may still have a page
     folder = state.root / FOLDER

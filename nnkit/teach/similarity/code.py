@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -79,6 +80,7 @@ def _read_structures(text: str, code: ParsedCode) -> None:
         ]
 
 
+@lru_cache(maxsize=512)  # many in a class give the same answer
 def read(text: str) -> ParsedCode:
     """Split code into its parts. Its lines must end in a plain line feed."""
     code = ParsedCode()

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from nnkit.checks import catalogue
 from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.marks import StudentMark
-from nnkit.teach.reports import publish
 
 
 @dataclass
@@ -90,9 +89,7 @@ class Ideas:
         habit.students[student] += 1
 
     def add(self, state: AssignmentState, mark: StudentMark) -> None:
-        has_failed_a_test = False
         for sheet in state.assignment.worksheets:
-            tests = sheet.tests
             for cell, score in mark.scores.get(sheet.name, {}).items():
                 if not sheet.worth[cell]:
                     continue
@@ -103,16 +100,9 @@ class Ideas:
                     tally.marked += 1
                     tally.earned += min(score, sheet.worth[cell])
                     tally.possible += sheet.worth[cell]
-                    has_failed_a_test |= score < tests.get(cell, 0)
-        if not has_failed_a_test:
-            return
-        mistakes: dict[str, str] = {}
-        for cells in publish.graded_notebooks(mark).values():
-            for each in cells:
-                if each.cell.is_check and each.mark and each.mark.mistake:
-                    mistakes.setdefault(_task_of(each.cell.grade_id), each.mark.mistake)
-        for task, mistake in mistakes.items():
-            self._add_mistake(state, mark.student, task, mistake)
+        for task, outcome in mark.outcomes:
+            if outcome.mistake:
+                self._add_mistake(state, mark.student, task, outcome.mistake)
 
     def weakest(self) -> list[Idea]:
         """List the ideas on which any marks were lost, the worst first."""
