@@ -18,8 +18,8 @@ from nnkit.teach.course import private_exercises
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.autotests import CACHE
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.grading import submissions
-from nnkit.teach.grading.submissions import Submission
+from nnkit.teach.grading import find_worksheets
+from nnkit.teach.grading.find_worksheets import Submission
 from nnkit.teach.handouts.course_check import with_sealed_exercises
 
 NOT_YOUR_MARK = "The instructor's own solution fails this test here, so this 0 is not your mark. Please tell them."
@@ -93,7 +93,7 @@ def _marked(assignment: Assignment, sheet: Worksheet, found: Submission) -> tupl
 def results(root: Path, chapter: str) -> Json:
     """Grade the submission, and return what goes into Gradescope's results.json."""
     assignment = Assignment(root / "source" / "course", chapter)
-    found = submissions.find(root / "submission", assignment)
+    found = find_worksheets.find(root / "submission", assignment)
     tests, notes = [], [fault.reason for fault in found.faults]
     if not found.submissions:
         names = ", ".join(sheet.path.name for sheet in assignment.worksheets)

@@ -9,7 +9,7 @@ from nbgrader import utils
 from nbgrader.nbgraderformat import SCHEMA_VERSION, MetadataValidator, ValidationError
 from traitlets.config import Config
 
-from nnkit.teach.course import markers
+from nnkit.teach.course import solution_markers
 
 
 def cell_label(cell: NotebookNode, place: int) -> str:
@@ -73,7 +73,7 @@ def _metadata_errors(cell: NotebookNode) -> list[str]:
 
 def find(notebook: NotebookNode, config: Config) -> list[str]:
     """List everything in a source notebook's cells for which nbgrader would refuse it."""
-    found, kinds = [], markers.regions(config)
+    found, kinds = [], solution_markers.regions(config)
     first_with: dict[str, int] = {}
     for place, cell in enumerate(notebook.cells):
         causes = _metadata_errors(cell) if "nbgrader" in cell.metadata else []
@@ -81,7 +81,7 @@ def find(notebook: NotebookNode, config: Config) -> list[str]:
             first = first_with.setdefault(cell.metadata.nbgrader.grade_id, place)
             if first != place:
                 causes = [f"has the same ID as cell {first + 1}, as a pasted copy does. Give it one of its own."]
-        if not causes and (refusal := markers.refusal(cell, kinds)):
+        if not causes and (refusal := solution_markers.refusal(cell, kinds)):
             causes = [refusal]
         found += [f"{cell_label(cell, place)} {cause}" for cause in causes]
     return found

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from nnkit.checks.sealed import SUFFIX
-from nnkit.teach.course import markers
+from nnkit.teach.course import solution_markers
 from nnkit.teach.course.assignment import Assignment
 
 BACKUP = re.compile(
@@ -63,7 +63,7 @@ def _secret_lines(written: str, shown: str) -> list[str]:
     """List the lines of a cell that students do not get."""
     theirs = set(shown.splitlines())
     lines = [line.strip() for line in written.splitlines() if line not in theirs]
-    return [line for line in lines if line and not markers.first_in(line)]
+    return [line for line in lines if line and not solution_markers.first_in(line)]
 
 
 def _links(markdown: str) -> str:
@@ -210,7 +210,9 @@ def for_students(assignment: Assignment, include: tuple[str, ...] = ()) -> Mater
             waiting += found.kept_back
             found.kept_back = {}
     for name, content in contents.items():
-        if (name in found.sent or not _is_a_copy(name, assignment)) and markers.first_in(_text(content[:SEARCHED])):
+        if (name in found.sent or not _is_a_copy(name, assignment)) and solution_markers.first_in(
+            _text(content[:SEARCHED])
+        ):
             found.leaks.append(f"{name} would hold a solution. Take it out of source/, or put it in an answer cell.")
     return found
 

@@ -10,7 +10,7 @@ from traitlets.config import Config
 
 from nnkit.runtime.notebooks.cells import Json, cell_from
 from nnkit.runtime.notebooks.check_calls import check_calls
-from nnkit.teach.course import cell_errors, markers
+from nnkit.teach.course import cell_errors, solution_markers
 
 NOTEBOOK_METADATA = {"kernelspec": ("name", "display_name", "language"), "language_info": ("name",)}
 CELL_METADATA = {
@@ -76,13 +76,13 @@ def notebook(cleared: NotebookNode) -> NotebookNode:
 
 def leaks(source: NotebookNode, shown: NotebookNode, config: Config) -> Iterator[str]:
     """Name the cells whose text would give something away, because it is not marked as nbgrader needs it to be."""
-    regions = markers.regions(config)
+    regions = solution_markers.regions(config)
     cells = [cell_from(cell) for cell in shown.cells]
     asked_for = {call.answer for cell in cells if cell.is_check for call in check_calls(cell.source)}
     asked_for -= {name for cell in cells if cell.answer for name in cell.defines}
     for place, (cell, theirs) in enumerate(zip(source.cells, cells)):
         name = cell_errors.cell_label(cell, place)
-        if leak := markers.leak(cell, theirs.source, regions):
+        if leak := solution_markers.leak(cell, theirs.source, regions):
             yield f"{name} {leak}"
         elif given_away := ", ".join(sorted(theirs.defines & asked_for)):
             yield f"{name} would hand out the solution to {given_away}. Make it an Autograded answer."

@@ -13,7 +13,7 @@ from nnkit.teach.course import adjustments, policy
 from nnkit.teach.course.adjustments import Adjustment
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.grading import formgrader, submitted
+from nnkit.teach.grading import formgrader, submitted_folder
 from nnkit.teach.grading.cache import Cache
 from nnkit.teach.grading.course_state import CourseState, open_course
 from nnkit.teach.grading.manual_marks import ManualMarks
@@ -38,7 +38,7 @@ class AssignmentState:
         self.adjustments: dict[str, list[Adjustment]] = {}  # by student
         self._by_student: dict[type, dict[str, list[Record]]] = {}
         groups = [[person.id for person in map(self.people.find, group) if person] for group in self.policy.groups]
-        submitted.take_in(self.assignment, self.store, self.cache, groups, course.save)
+        submitted_folder.take_in(self.assignment, self.store, self.cache, groups, course.save)
         formgrader.record_other_graders(self.assignment, self.store, course.gradebook, course.save)
         self.manual = ManualMarks(self.assignment, self.records, self.people)
         self.manual.refuse_deleted_questions()

@@ -18,7 +18,7 @@ from nnkit.runtime.running.task import Result, Task
 from nnkit.storage import atomic
 from nnkit.teach.course import materials
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.grading import autograded, choosing, notebook_grades, views, workers
+from nnkit.teach.grading import choosing, graded_notebook, notebook_grades, views, workers
 from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.choosing import Chosen, Version
 from nnkit.teach.grading.marks import has_graded
@@ -160,7 +160,7 @@ class _Grader:
             sheet, entries, failing = attempt.sheet, attempt.merged.entries, self.failing[attempt.sheet.name]
             marks = attempt.result.marks if attempt.result else {}
             marks = {i: mark for i, mark in marks.items() if entries[i].cell.grade_id not in failing}
-            notebook = autograded.notebook(sheet, entries, marks, attempt.files)
+            notebook = graded_notebook.notebook(sheet, entries, marks, attempt.files)
             atomic.write(state.graded_path(job.student, sheet), notebook, durable=False)
             cached.notebooks[sheet.name] = notebook_grades.grades(state, attempt, failing, job.totals[sheet.name])
         cached.basis = self.basis

@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nnkit.teach.course.assignment import Assignment
-from nnkit.teach.grading import submissions
+from nnkit.teach.grading import find_worksheets
 from nnkit.teach.grading.cache import Choice
+from nnkit.teach.grading.find_worksheets import Fault, Found, Submission
 from nnkit.teach.grading.notices import Kind, Notice, notice
-from nnkit.teach.grading.submissions import Fault, Found, Submission
 from nnkit.teach.records.digests import digest_of
 from nnkit.teach.records.hand_ins import HandIns
 from nnkit.teach.records.kinds import HandIn
@@ -71,7 +71,7 @@ def in_order(hand_ins: list[HandIn], zone: tzinfo | None) -> list[HandIn]:
 def _look_in(hand_in: HandIn, assignment: Assignment, store: HandIns) -> Found:
     if hand_in.problem:
         return Found(faults=[Fault(hand_in.problem, hand_in.note)])
-    return submissions.find(store.folder(hand_in), assignment)
+    return find_worksheets.find(store.folder(hand_in), assignment)
 
 
 def _namesakes(order: list[HandIn]) -> list[HandIn]:

@@ -12,9 +12,9 @@ from msgspec import structs
 from nnkit.runtime.notebooks.beside import MOST_FILES
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.files import short_path
-from nnkit.teach.grading import choosing, enrolment, submitted
+from nnkit.teach.grading import choosing, enrolment, submitted_folder
 from nnkit.teach.grading.assignment_state import AssignmentState
-from nnkit.teach.grading.submitted import TIMESTAMP
+from nnkit.teach.grading.submitted_folder import TIMESTAMP
 from nnkit.teach.lms import archives, plain, systems
 from nnkit.teach.lms.interface import File, Lms, Owner, first_few
 from nnkit.teach.lms.roster import Roster
@@ -44,7 +44,7 @@ def _keep(state: AssignmentState, hand_in: HandIn, sources: list[tuple[str, Path
             work |= {f"{name[:-4]}-unzipped/{inner}": file for inner, file in inside.items()}
     stamp = work.pop(TIMESTAMP, None)
     if stamp and hand_in.lms == plain.LMS.name and not hand_in.time:  # in an LMS's download, the student wrote it
-        hand_in = submitted.with_timestamp(hand_in, stamp)
+        hand_in = submitted_folder.with_timestamp(hand_in, stamp)
     return state.store.keep(hand_in, work, default_time)
 
 
@@ -168,7 +168,7 @@ def _sources(path: Path) -> list[tuple[str, Path]]:
     """List the files that an instructor gives as one student's."""
     if path.is_file():
         return [(path.name, path)]
-    found = submitted.contents(path)
+    found = submitted_folder.contents(path)
     if found.problem or not found.work:
         raise UserError(f"{path} cannot be one student's work, which is from 1 to {MOST_FILES:,} readable files.")
     return list(found.work.items())

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.teach.course.assignment import Assignment
-from nnkit.teach.grading import answers, autograded
+from nnkit.teach.grading import answers, graded_notebook
 from nnkit.teach.grading.gradebook import Gradebook, NotebookRows, SubmissionRows
 from nnkit.teach.records.digests import digest_of
 from nnkit.teach.records.hand_ins import HandIns
@@ -111,7 +111,7 @@ def _identify_answers(assignment: Assignment, rows: SubmissionRows, store: HandI
     kept = store.kept(store.people.register(rows.student).id)
     for name, notebook in rows.notebooks.items():
         sheet = next((each for each in assignment.worksheets if each.name == name), None)
-        graded = autograded.read(assignment.folder("autograded", rows.student) / f"{name}.ipynb")
+        graded = graded_notebook.read(assignment.folder("autograded", rows.student) / f"{name}.ipynb")
         if sheet and graded:
             digests = answers.digests(merge(sheet.cells, [each.cell for each in graded.cells]).entries, {})
             notebook.written = replace(notebook.written, work=graded.work or digest_of(digests), answers=digests)

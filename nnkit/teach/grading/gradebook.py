@@ -148,7 +148,7 @@ class Gradebook:
 
     def _insert(self, table: sql.Table, **values: object) -> Values:
         """Return a new row, which `update` can fill in until it is inserted at the next commit."""
-        row = dict.fromkeys(table.c.keys()) | {"id": api.new_uuid()} | values
+        row: Values = dict.fromkeys(table.c.keys()) | {"id": api.new_uuid()} | values
         self._new[table][row["id"]] = row
         return row
 

@@ -10,10 +10,10 @@ import msgspec
 
 from nnkit.teach.course.adjustments import Adjustment
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.grading import autograded, choosing, lateness
+from nnkit.teach.grading import choosing, graded_notebook, lateness
 from nnkit.teach.grading.assignment_state import AssignmentState
-from nnkit.teach.grading.autograded import Graded
 from nnkit.teach.grading.cache import NOT_HANDED_IN, Answers, Choice, ExerciseOutcome, NotebookGrades
+from nnkit.teach.grading.graded_notebook import Graded
 from nnkit.teach.grading.manual_marks import Answer, ManualMark
 from nnkit.teach.grading.notices import Kind, Notice, notice
 from nnkit.teach.records.kinds import Acceptance, HandIn, ImportedMarks, Problem
@@ -166,12 +166,12 @@ def _imported(
     record = records[-1]
     folder, notices, grades = state.records.files_folder(record.digest), [], {}
     for sheet in state.assignment.worksheets:
-        name, graded = sheet.name, autograded.read(folder / sheet.path.name)
+        name, graded = sheet.name, graded_notebook.read(folder / sheet.path.name)
         if name not in record.scores or (graded and _tests_have_changed(sheet, graded)):
             notices.append(notice(Kind.IMPORTED_FOR_OLD_SOURCE))
         if name in record.scores:
             answers = Answers([record.works[name]], record.answers[name])
-            outcomes = autograded.outcomes(graded.cells if graded else [])
+            outcomes = graded_notebook.outcomes(graded.cells if graded else [])
             grades[name] = NotebookGrades(record.scores[name], answers, outcomes=outcomes)
     notices += [notice(Kind.IMPORTED_TWICE, other=each.student) for each in records if each.scores != record.scores]
     if choice and choice.problem:

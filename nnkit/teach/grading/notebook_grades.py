@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from nnkit.runtime.notebooks.merge import Entry, Merged
 from nnkit.runtime.running.task import Result
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.grading import answers, autograded
+from nnkit.teach.grading import answers, graded_notebook
 from nnkit.teach.grading.assignment_state import AssignmentState
-from nnkit.teach.grading.autograded import GradedCell
 from nnkit.teach.grading.cache import NOT_HANDED_IN, Answers, NotebookGrades
 from nnkit.teach.grading.choosing import Version
+from nnkit.teach.grading.graded_notebook import GradedCell
 from nnkit.teach.grading.notices import Kind, Notice, notice
 from nnkit.teach.pages import pictures
 
@@ -101,7 +101,7 @@ def grades(
     works = [attempt.work, *([version.submission.digest] if version else [])]
     judged = [(i, entry.cell) for i, entry in enumerate(attempt.merged.entries) if entry.cell.grade_id not in failing]
     return NotebookGrades(
-        outcomes=autograded.outcomes([GradedCell(cell, mark=result.marks.get(i)) for i, cell in judged]),
+        outcomes=graded_notebook.outcomes([GradedCell(cell, mark=result.marks.get(i)) for i, cell in judged]),
         scores={cell: score for cell, score in scores.items() if cell not in not_judged},
         answers=Answers(works, answers.digests(attempt.merged.entries, attempt.files)),
         source=state.assignment.marking_digest(attempt.sheet),

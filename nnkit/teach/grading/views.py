@@ -9,7 +9,7 @@ from msgspec import structs
 from nnkit.storage import atomic
 from nnkit.teach import files
 from nnkit.teach.course.assignment import Step, folders
-from nnkit.teach.grading import choosing, formgrader, gradebook, submitted
+from nnkit.teach.grading import choosing, formgrader, gradebook, submitted_folder
 from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.cache import Cache
 from nnkit.teach.grading.course_state import CourseState
@@ -98,15 +98,18 @@ def _write_submitted(state: AssignmentState, student: str) -> None:
         return
     last, counted = order[-1], list(state.counted(student).values())
     if last.route == "submitted" and not last.replaces and not cached.submitted_from:
-        found = submitted.contents(folder).digests
-        if last.problem or {name: each for name, each in found.items() if name != submitted.TIMESTAMP} == last.files:
+        found = submitted_folder.contents(folder).digests
+        if (
+            last.problem
+            or {name: each for name, each in found.items() if name != submitted_folder.TIMESTAMP} == last.files
+        ):
             return  # it is as somebody put it there
     shown = [each for each in order if each in counted] or [last]
     work = state.store.files_of(last)
     if counted and cached.choice:
         work = {name: state.records.path / path for name, path in cached.choice.files.items()}
     time = choosing.time_of(shown[-1], state.policy.zone)
-    submitted.fill(folder, student, work, time, state.cache, state.course.scratch)
+    submitted_folder.fill(folder, student, work, time, state.cache, state.course.scratch)
 
 
 def _write_handed_in(state: AssignmentState, student: str) -> None:

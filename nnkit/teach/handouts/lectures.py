@@ -8,7 +8,7 @@ from nnkit.runtime.notebooks.beside import TooManyFiles, visible_files
 from nnkit.runtime.notebooks.cells import read
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.shipped import BUILT
-from nnkit.teach.course import markers, materials
+from nnkit.teach.course import materials, solution_markers
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def find(root: Path, name: str) -> Lecture | None:
     if not own.is_file():
         return Lecture(ours, False, {}) if ours.is_file() else None
     text = "\n".join(cell.source for cell in read(own))
-    if marker := markers.first_in(text):
+    if marker := solution_markers.first_in(text):
         raise UserError(f"{own} would be handed out with {marker!r} and what it marks. A lecture goes out whole.")
     try:
         paths = {path.relative_to(own.parent).as_posix(): path for path in visible_files(own.parent)}

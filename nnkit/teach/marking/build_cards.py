@@ -11,7 +11,7 @@ from nnkit.runtime.notebooks.cells import read
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import Entry, merge
 from nnkit.storage import atomic
-from nnkit.teach.grading import autograded, submissions
+from nnkit.teach.grading import find_worksheets, graded_notebook
 from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.manual_marks import ManualMark
 from nnkit.teach.grading.marks import StudentMark
@@ -65,9 +65,11 @@ def _read(state: AssignmentState, mark: StudentMark, question: Question) -> Note
     """Read a student's own file, which has the outputs that they saw. Where it was not kept, the graded one must do."""
     sheet = question.sheet
     hand_in = state.counted(mark.student).get(sheet.name)
-    if hand_in and (own := submissions.find(state.store.folder(hand_in), state.assignment).submissions.get(sheet.name)):
+    if hand_in and (
+        own := find_worksheets.find(state.store.folder(hand_in), state.assignment).submissions.get(sheet.name)
+    ):
         return merge(sheet.cells, own.cells).entries, own.files
-    graded = autograded.read(mark.notebooks[sheet.name].graded_path)
+    graded = graded_notebook.read(mark.notebooks[sheet.name].graded_path)
     return (merge(sheet.cells, [each.cell for each in graded.cells]).entries, {}) if graded else None
 
 

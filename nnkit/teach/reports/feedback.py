@@ -8,7 +8,7 @@ from nnkit.runtime.notebooks.written_answers import without_help
 from nnkit.teach.course.adjustments import Adjustment
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.grading.assignment_state import AssignmentState
-from nnkit.teach.grading.autograded import GradedCell
+from nnkit.teach.grading.graded_notebook import GradedCell
 from nnkit.teach.grading.manual_marks import ManualMark
 from nnkit.teach.grading.marks import NotebookMark, StudentMark
 from nnkit.teach.pages.markdown import template

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from nnkit.storage import atomic
-from nnkit.teach.grading import autograded, submitted, views
+from nnkit.teach.grading import graded_notebook, submitted_folder, views
 from nnkit.teach.grading.assignment_state import AssignmentState
-from nnkit.teach.grading.autograded import GradedCell
+from nnkit.teach.grading.graded_notebook import GradedCell
 from nnkit.teach.grading.marks import StudentMark, mark_of
 from nnkit.teach.records.digests import digest_of
 from nnkit.teach.reports import feedback, marks_csv, summary
@@ -17,7 +17,7 @@ FOLDER = "grades"
 def graded_notebooks(mark: StudentMark) -> dict[str, list[GradedCell]]:
     """Read the notebooks that a mark came from, if there is one and nnkit made them."""
     found = {
-        name: autograded.read(each.graded_path) for name, each in mark.notebooks.items() if mark.status == "graded"
+        name: graded_notebook.read(each.graded_path) for name, each in mark.notebooks.items() if mark.status == "graded"
     }
     return {name: graded.cells for name, graded in found.items() if graded and graded.ours}
 
@@ -45,7 +45,9 @@ def write_feedback(state: AssignmentState, mark: StudentMark) -> None:
     for path in paths:
         atomic.write(path, page, durable=False)
     # `nbgrader release_feedback` needs these two beside the page.
-    atomic.write(folder / submitted.TIMESTAMP, submitted.timestamp(mark.time) if mark.time else "", durable=False)
+    atomic.write(
+        folder / submitted_folder.TIMESTAMP, submitted_folder.timestamp(mark.time) if mark.time else "", durable=False
+    )
     atomic.write(folder / views.SECRET, views.secret(state, mark.student), durable=False)
     cached.feedback_from = source
     state.cache.save(mark.student)

@@ -10,9 +10,9 @@ from nnkit.storage import atomic
 from nnkit.teach.grading import autograde
 from nnkit.teach.grading.assignment_state import open_assignment
 from nnkit.teach.pages.markdown import template
-from nnkit.teach.reports import marks_csv, similar_work, summary
+from nnkit.teach.reports import marks_csv, summary, work_to_compare
 from nnkit.teach.reports.publish import FOLDER
-from nnkit.teach.reports.similar_work import Class, Work
+from nnkit.teach.reports.work_to_compare import Class, Work
 from nnkit.teach.similarity import copy_detector, pairs, reasons
 from nnkit.teach.similarity.profiles import Profiler
 from nnkit.teach.similarity.reasons import Reason
@@ -120,7 +120,7 @@ def similar(root: Path, chapter: str) -> str:
         name, folder = state.name, state.root / FOLDER
         state.refresh()
         autograde.rebuild(state)
-        found = similar_work.gather(state)
+        found = work_to_compare.gather(state)
         if not found.works:
             raise UserError(f"There is no graded work for {name} to compare. Run `nnkit grade {name}` first.")
         profiler = Profiler(state.copy_detector.sources.values())

@@ -16,7 +16,7 @@ from nnkit.teach.records.people import Person
 from nnkit.teach.reports import exported, summary
 from nnkit.teach.term import entries, scheme, weighing
 from nnkit.teach.term.entries import LEFT_OUT, Entry
-from nnkit.teach.term.ideas import Ideas
+from nnkit.teach.term.missed_ideas import Ideas
 from nnkit.teach.term.scheme import Scheme
 
 

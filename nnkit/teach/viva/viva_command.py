@@ -16,7 +16,7 @@ from nnkit.teach import files
 from nnkit.teach.grading import choosing
 from nnkit.teach.grading.assignment_state import AssignmentState, open_assignment
 from nnkit.teach.grading.autograde import blank_task
-from nnkit.teach.grading.submissions import Submission
+from nnkit.teach.grading.find_worksheets import Submission
 from nnkit.teach.grading.workers import Workers
 from nnkit.teach.reports.publish import FOLDER
 from nnkit.teach.reports.summary import printable

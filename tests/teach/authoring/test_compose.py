@@ -14,7 +14,7 @@ from nnkit.teach.authoring.compose import compose, listing
 from nnkit.teach.authoring.new_assignment import new
 from nnkit.teach.authoring.update import Options, update
 from nnkit.teach.course import notebook_json
-from nnkit.teach.grading.submissions import _original
+from nnkit.teach.grading.find_worksheets import _original
 from nnkit.teach.handouts import handout
 from nnkit.teach.handouts.course_check import check_assignments, with_sealed_exercises
 from nnkit.teach.tables.spelling import assignments_called

@@ -10,7 +10,7 @@ from nbgrader.utils import compute_checksum
 
 from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.authoring.folder import Folder
-from nnkit.teach.course import markers
+from nnkit.teach.course import solution_markers
 from nnkit.teach.handouts import handout
 from nnkit.teach.handouts.course_check import with_sealed_exercises
 from tests.teach.course import sources
@@ -99,18 +99,18 @@ def test_every_slip_of_one_key_in_a_marker_is_found(marker):
     cuts = [(marker[:i], marker[i:]) for i in range(len(marker))]
     slips = [start + typed + rest[1:] for start, rest in cuts for typed in ("", "X", rest[0] * 2)]
     slips += [start + rest[1] + rest[0] + rest[2:] for start, rest in cuts[:-1]]
-    assert [slip for slip in slips if not markers.first_in(f"    ### {slip}")] == []
+    assert [slip for slip in slips if not solution_markers.first_in(f"    ### {slip}")] == []
 
 
 def test_other_words_for_a_marker_are_found_and_ordinary_lines_are_not():
     meant = ["### START HIDDEN", "# hidden tests begin", "=== BEGIN ANSWER ===", "x = 1  # BEGN SOLUTON (part 2)"]
     meant += ["### BEGINING OF THE SOLUTIONS", "<!-- end rubric -->", "### BEGIN PRIVATE TESTS", "# BEGINSOLUTION"]
-    assert [line for line in meant if not markers.first_in(line)] == []
+    assert [line for line in meant if not solution_markers.first_in(line)] == []
     ordinary = ["Start solutions from zero.", "At the end solutions are compared.", "## Solutions", "# Find solution"]
     ordinary += ["# begin hidden layer", "### START CODE HERE ###", "# END OF YOUR CODE", "# begin convolution"]
     ordinary += ["# hidden tests follow", "YOUR ANSWER HERE", "end = solution", "start, hidden = 0, 4", "# BEGIN TESTS"]
     ordinary += ["    return solution[end]", "hidden[start]", "def start(hidden):", "end_solution = solve(start)"]
-    assert [line for line in ordinary if markers.first_in(line)] == []
+    assert [line for line in ordinary if solution_markers.first_in(line)] == []
 
 
 def test_only_the_files_that_the_worksheet_names_go_out(tmp_path):

@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from nnkit.cli import main
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.running.task import Mark
-from nnkit.teach.grading.autograded import GradedCell
-from nnkit.teach.reports import similar_work
+from nnkit.teach.grading.graded_notebook import GradedCell
+from nnkit.teach.reports import work_to_compare
 from tests.terms import CHAPTER, cell
 
 STORY = (
@@ -64,7 +64,7 @@ def test_a_group_is_listed_once_and_never_with_itself(term, in_policy):
 def test_only_an_unforeseen_wrong_result_is_a_bug():
     def bugs(status, mistake=None):
         test = GradedCell(Cell("", grade_id="smooth_step_check"), mark=Mark(status, "", 0, mistake, "b"))
-        return similar_work.bugs_in([GradedCell(Cell("", grade_id="smooth_step", answer=True)), test])
+        return work_to_compare.bugs_in([GradedCell(Cell("", grade_id="smooth_step", answer=True)), test])
 
     assert bugs("wrong") == {"smooth_step": "b"}
     assert bugs("wrong", "wrong_levels") == bugs("crashed") == bugs("not attempted") == bugs("passed") == {}

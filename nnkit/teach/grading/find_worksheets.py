@@ -13,7 +13,7 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.runtime.notebooks.merge import Entry, likeness, merge
 from nnkit.teach.course.assignment import Assignment
 from nnkit.teach.course.worksheet import Worksheet
-from nnkit.teach.grading.submitted import TIMESTAMP
+from nnkit.teach.grading.submitted_folder import TIMESTAMP
 from nnkit.teach.records.kinds import Problem
 
 BACKUP = re.compile(r"[-_. (](checkpoint|backup|bak|autosave)(?![a-z])|~$", re.IGNORECASE)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from nnkit.checks import catalogue
 from nnkit.runtime.notebooks.merge import merge
-from nnkit.teach.grading import autograded
+from nnkit.teach.grading import graded_notebook
 from nnkit.teach.grading.assignment_state import AssignmentState
-from nnkit.teach.grading.autograded import GradedCell
+from nnkit.teach.grading.graded_notebook import GradedCell
 from nnkit.teach.grading.marks import StudentMark, mark_of
 from nnkit.teach.records.digests import digest_of
 from nnkit.teach.similarity.answers import Answer, answers_in
@@ -54,7 +54,7 @@ def _is_foreseen(test: GradedCell) -> bool:
 def _work(state: AssignmentState, mark: StudentMark) -> Work | None:
     work, sheets = Work(mark.student, mark.name), state.assignment.worksheets
     for sheet in sheets:
-        graded = autograded.read(mark.notebooks[sheet.name].graded_path) if mark.notebooks else None
+        graded = graded_notebook.read(mark.notebooks[sheet.name].graded_path) if mark.notebooks else None
         if graded is None:
             return None
         answers = answers_in(merge(sheet.cells, [each.cell for each in graded.cells]).entries, sheet.cells)
