@@ -9,6 +9,8 @@ from nnkit.activations import (
     exp_derivative,
     identity,
     identity_derivative,
+    leaky_relu,
+    leaky_relu_derivative,
     log_softmax,
     log_softmax_derivative,
     relu,
@@ -45,7 +47,8 @@ from nnkit.kernels import KernelMachine, kernel_machine, polynomial_features, po
 from nnkit.losses import log_loss, log_loss_gradient, squared_loss, squared_loss_gradient
 from nnkit.metrics import confusion_matrix, dead_units, error_rate
 from nnkit.mlp import MLP
-from nnkit.optimizers import SGD, Adagrad, Adam, Momentum
+from nnkit.model import Model
+from nnkit.optimizers import SGD, Adagrad, Adam, AdamW, Momentum, Optimizer, RMSProp
 from nnkit.piecewise import interpolant, kinks, pieces, sawtooth
 from nnkit.regularisation import History, train_regularised
 from nnkit.saving import load, save
@@ -53,7 +56,7 @@ from nnkit.strokes import signals
 from nnkit.student import live as _live
 from nnkit.student.quiz import quick_question
 from nnkit.student.tutor import hint, solution, withhold_solutions
-from nnkit.training import sweep, train
+from nnkit.training import resume, sweep, train
 
 __all__ = [
     "IRIS_MEASUREMENTS",
@@ -62,12 +65,16 @@ __all__ = [
     "SGD",
     "Adagrad",
     "Adam",
+    "AdamW",
     "CheckFailed",
     "Diverged",
     "GradientReport",
     "History",
     "KernelMachine",
+    "Model",
     "Momentum",
+    "Optimizer",
+    "RMSProp",
     "Run",
     "Unavailable",
     "attention",
@@ -94,6 +101,8 @@ __all__ = [
     "iris_features",
     "kernel_machine",
     "kinks",
+    "leaky_relu",
+    "leaky_relu_derivative",
     "load",
     "log_loss",
     "log_loss_gradient",
@@ -110,6 +119,7 @@ __all__ = [
     "relu_derivative",
     "require_torch",
     "residual_block",
+    "resume",
     "save",
     "sawtooth",
     "sigmoid",

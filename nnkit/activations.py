@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nnkit.inputs import Array, floats
+from nnkit.inputs import Array, floats, number
+
+LEAKY_SLOPE = 0.01
 
 
 def relu(t: ArrayLike) -> Array:
@@ -17,6 +19,18 @@ def relu(t: ArrayLike) -> Array:
 def relu_derivative(t: ArrayLike) -> Array:
     """1 where t > 0 and 0 elsewhere, the kink included."""
     return np.heaviside(floats("t", t), 0)
+
+
+def leaky_relu(t: ArrayLike, negative_slope: float = LEAKY_SLOPE) -> Array:
+    """t where t > 0, and negative_slope * t elsewhere."""
+    t = floats("t", t)
+    return t * leaky_relu_derivative(t, negative_slope)
+
+
+def leaky_relu_derivative(t: ArrayLike, negative_slope: float = LEAKY_SLOPE) -> Array:
+    """1 where t > 0 and negative_slope elsewhere, the kink included."""
+    on = relu_derivative(t)
+    return on + (1 - on) * number("negative_slope", negative_slope, zero=True)
 
 
 def sigmoid(t: ArrayLike) -> Array:
@@ -98,6 +112,7 @@ class Activation:
 
 ACTIVATIONS = {
     "relu": Activation(relu, relu_derivative),
+    "leaky_relu": Activation(leaky_relu, leaky_relu_derivative),
     "sigmoid": Activation(sigmoid, sigmoid_derivative),
     "tanh": Activation(tanh, tanh_derivative),
     "exp": Activation(exp, exp_derivative),

@@ -7,8 +7,8 @@ lines backward. Nothing is stored on the nodes, so one pass cannot disturb the n
 
 import sys
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from itertools import count
-from numbers import Real
 from typing import Any, NoReturn, TypeAlias, cast
 
 import numpy as np
@@ -24,18 +24,21 @@ _clock = count()
 
 
 class Node:
-    """An array that remembers how it was made. `Node(2.0, "w")` is an input; plain arrays are constants."""
+    """An array that remembers how it was made. `Node(2.0, "w")` is an input; plain arrays are constants.
+
+    Both are copied, so changing your array afterwards changes no value and no gradient.
+    """
 
     __slots__ = ("born", "name", "operation", "rules", "value")
     __array_ufunc__ = None  # so that `array * node` is left to Node, and is recorded
     __pandas_priority__ = 5000  # the same for `column * node`
 
     def __init__(self, value: ArrayLike, name: str = "") -> None:
-        self.value = inputs.floats("value", value)
-        self.name = name
-        self.operation = ""
+        self._record(inputs.floats("value", value).copy(), name, "", [])
+
+    def _record(self, value: Array, name: str, operation: str, rules: list[tuple["Node", Rule]]) -> None:
+        self.value, self.name, self.operation, self.rules = value, name, operation, rules
         self.born = next(_clock)
-        self.rules: list[tuple[Node, Rule]] = []
 
     def named(self, name: str) -> "Node":
         """Give this node a name for drawings, and return it."""
@@ -44,6 +47,29 @@ class Node:
 
     def __repr__(self) -> str:
         return f"Node({self.value})"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the value."""
+        return self.value.shape
+
+    @property
+    def ndim(self) -> int:
+        """The number of the value's axes."""
+        return self.value.ndim
+
+    # A comparison has no slope, so it gives plain booleans: `x * (x > 0)` is ReLU.
+    def __lt__(self, other: Operand) -> Array:
+        return self.value < _value(other)
+
+    def __le__(self, other: Operand) -> Array:
+        return self.value <= _value(other)
+
+    def __gt__(self, other: Operand) -> Array:
+        return self.value > _value(other)
+
+    def __ge__(self, other: Operand) -> Array:
+        return self.value >= _value(other)
 
     def __add__(self, other: Operand) -> "Node":
         return _line("+", self.value + _value(other), (self, lambda g: g), (other, lambda g: g))
@@ -56,6 +82,13 @@ class Node:
 
     def __neg__(self) -> "Node":
         return 0 - self
+
+    def __pos__(self) -> "Node":
+        return self
+
+    def __abs__(self) -> "Node":
+        a = self.value
+        return _line("abs", np.abs(a), (self, lambda g: g * np.sign(a)))
 
     def __mul__(self, other: Operand) -> "Node":
         a, b = self.value, _value(other)
@@ -70,12 +103,11 @@ class Node:
     def __rtruediv__(self, other: Operand) -> "Node":
         return self**-1 * other
 
-    def __pow__(self, m: float) -> "Node":
-        if not isinstance(m, Real):
-            raise ValueError("the exponent must be a plain number; for x**y write exp(y * log(x))")
-        a = self.value
-        lowered = m - 1 if m != 0 else 0  # the slope of a⁰ is 0 even at a = 0, where a⁻¹ is infinite
-        return _line(f"power {m:g}", a**m, (self, lambda g: g * m * a**lowered))
+    def __pow__(self, other: Operand) -> "Node":
+        return _power(self, other)
+
+    def __rpow__(self, other: Operand) -> "Node":
+        return _power(other, self)
 
     def __matmul__(self, other: Operand) -> "Node":
         return _matmul(self, other)
@@ -91,7 +123,18 @@ class Node:
             raise ValueError("pandas cannot multiply a table by a Node: write table.to_numpy() @ node")
         raise AttributeError("a Node is not an array")
 
+    def __array_function__(self, function: Callable, types: object, arguments: tuple, options: dict) -> Any:
+        """NumPy hands `np.max(node)` and its like over to this. Those that are not recorded are refused."""
+        name = function.__name__
+        if name in ("shape", "ndim"):
+            return getattr(self, name)
+        if name in ("sum", "mean", "max", "min", "reshape"):
+            return getattr(self, name)(*arguments[1:], **options)
+        raise TypeError(f"np.{name} does not take a Node: use the operators, or the functions of nnkit.autodiff")
+
     def __getitem__(self, index: Any) -> "Node":  # whatever NumPy takes as an index
+        index = deepcopy(index)  # it may hold the caller's arrays
+
         def scatter(g: Array) -> Array:
             gradient = np.zeros_like(self.value)
             np.add.at(gradient, index, g)  # an entry that was read twice hears from both readers
@@ -110,16 +153,10 @@ class Node:
 
     def sum(self, axis: int | None = None, keepdims: bool = False) -> "Node":
         """The sum of all entries, or along an axis."""
-        keepdims = inputs.flag("keepdims", keepdims)
-        try:
-            total = self.value.sum(axis=axis, keepdims=keepdims)
-        except TypeError:
-            raise inputs.refusal("axis", "a whole number or None", axis) from None
+        total = _reduce(np.sum, self.value, axis, keepdims)
 
         def spread(g: Array) -> Array:
-            if axis is not None and not keepdims:
-                g = np.expand_dims(g, axis)
-            return np.broadcast_to(g, self.value.shape)
+            return np.broadcast_to(_with_axis(g, axis, keepdims), self.value.shape)
 
         return _line("sum", total, (self, spread))
 
@@ -128,20 +165,65 @@ class Node:
         total = self.sum(axis, keepdims)
         return total / (self.value.size // total.value.size)
 
+    def max(self, axis: int | None = None, keepdims: bool = False) -> "Node":
+        """The largest entry, or the largest along an axis. Entries that tie share the gradient equally."""
+        return self._extreme(np.max, axis, keepdims)
+
+    def min(self, axis: int | None = None, keepdims: bool = False) -> "Node":
+        """The smallest entry, or the smallest along an axis. Entries that tie share the gradient equally."""
+        return self._extreme(np.min, axis, keepdims)
+
+    def _extreme(self, function: Callable, axis: int | None, keepdims: bool) -> "Node":
+        a = self.value
+        extreme = _reduce(function, a, axis, keepdims)
+
+        def share(g: Array) -> Array:
+            winners = (a == _with_axis(extreme, axis, keepdims)).astype(a.dtype)
+            return _with_axis(g, axis, keepdims) * winners / winners.sum(axis, keepdims=True)
+
+        return _line(function.__name__, extreme, (self, share))
+
+
+def _reduce(function: Callable, a: Array, axis: int | None, keepdims: bool) -> Array:
+    keepdims = inputs.flag("keepdims", keepdims)
+    try:
+        return function(a, axis=axis, keepdims=keepdims)
+    except TypeError:
+        raise inputs.refusal("axis", "a whole number or None", axis) from None
+
+
+def _with_axis(reduced: Array, axis: int | None, keepdims: bool) -> Array:
+    """Put back the axis that a sum or a maximum took away, so that the result broadcasts against its source."""
+    return reduced if axis is None or keepdims else np.expand_dims(reduced, axis)
+
 
 def _value(x: Operand, name: str = "a constant") -> Array:
     if isinstance(x, Node):
         return x.value
     if isinstance(x, int | float):
         return cast(Array, x)  # as a float64 array, it would turn float32 arithmetic into float64
-    return inputs.floats(name, x)
+    return inputs.floats(name, x).copy()  # a rule may read it long after the caller has changed it
 
 
 def _line(operation: str, value: Array, *rules: tuple[Operand, Rule]) -> Node:
-    node = Node(value)
-    node.operation = operation
-    node.rules = [(x, rule) for x, rule in rules if isinstance(x, Node)]
+    node = Node.__new__(Node)  # the value is ours already, and needs no copy
+    node._record(inputs.floats("value", value), "", operation, [(x, rule) for x, rule in rules if isinstance(x, Node)])
     return node
+
+
+def _power(base: Operand, exponent: Operand) -> Node:
+    a, m = _value(base), _value(exponent)
+    power = a**m
+
+    def to_base(g: Array) -> Array:
+        lowered = m - (m != 0)  # the slope of a⁰ is 0 even at a = 0, where a⁻¹ is infinite
+        return g * m * a**lowered
+
+    def to_exponent(g: Array) -> Array:
+        return g * power * np.log(a + (a == 0), dtype=power.dtype)  # 0 ** m is flat, though log 0 is infinite
+
+    is_number = not isinstance(exponent, Node) and np.ndim(m) == 0
+    return _line(f"power {m:g}" if is_number else "power", power, (base, to_base), (exponent, to_exponent))
 
 
 def _matmul(left: Operand, right: Operand) -> Node:
@@ -174,9 +256,42 @@ exp = _elementwise("exp", np.exp, np.exp)
 log = _elementwise("log", np.log, np.reciprocal)
 sin = _elementwise("sin", np.sin, np.cos)
 cos = _elementwise("cos", np.cos, lambda a: -np.sin(a))
+sqrt = _elementwise("sqrt", np.sqrt, lambda a: 0.5 / np.sqrt(a))
 tanh = _elementwise("tanh", np.tanh, lambda a: 1 - np.tanh(a) ** 2)
 sigmoid = _elementwise("sigmoid", activations.sigmoid, activations.sigmoid_derivative)
 relu = _elementwise("relu", activations.relu, lambda a: a > 0)
+
+
+def leaky_relu(x: Operand, negative_slope: float = activations.LEAKY_SLOPE) -> Node:
+    """x where it is above 0, and negative_slope * x elsewhere."""
+    a = _value(x, "x")
+    slope = activations.leaky_relu_derivative(a, negative_slope)
+    return _line("leaky relu", a * slope, (x, lambda g: g * slope))
+
+
+def maximum(x: Operand, y: Operand) -> Node:
+    """The larger of x and y, entry by entry. Where they tie, each gets half the gradient."""
+    return _choose(np.maximum, x, y)
+
+
+def minimum(x: Operand, y: Operand) -> Node:
+    """The smaller of x and y, entry by entry. Where they tie, each gets half the gradient."""
+    return _choose(np.minimum, x, y)
+
+
+def _choose(function: np.ufunc, x: Operand, y: Operand) -> Node:
+    a, b = _value(x, "x"), _value(y, "y")
+    try:
+        chosen = function(a, b)
+    except ValueError:
+        raise ValueError(f"x and y must broadcast, but have shapes {np.shape(a)} and {np.shape(b)}") from None
+    share = np.where(a == b, 0.5, chosen == a).astype(chosen.dtype)  # x's
+    return _line(function.__name__, chosen, (x, lambda g: g * share), (y, lambda g: g * (1 - share)))
+
+
+def softmax(x: Operand) -> Node:
+    """Probabilities over the last axis."""
+    return exp(log_softmax(x))
 
 
 def log_softmax(x: Operand) -> Node:

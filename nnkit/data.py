@@ -118,9 +118,13 @@ def standardize(X_train: ArrayLike, X_test: ArrayLike | None = None) -> Array | 
     Returns both sets, or X_train alone if it is given alone. A constant column is only centred.
     """
     X_train = inputs.matrix("X_train", X_train)
-    constant = np.ptp(X_train, axis=0) == 0  # rounding can leave its standard deviation just above 0
-    mean = np.where(constant, X_train[0], X_train.mean(axis=0))
-    std = np.where(constant, 1, X_train.std(axis=0))
+    mean, std = mean_and_std(X_train)
     if X_test is None:
         return (X_train - mean) / std
     return (X_train - mean) / std, (inputs.matrix("X_test", X_test, X_train.shape[1]) - mean) / std
+
+
+def mean_and_std(X: Array) -> tuple[Array, Array]:
+    """What `standardize` subtracts from each column, and what it then divides by: (n, d) -> (d,), (d,)."""
+    constant = np.ptp(X, axis=0) == 0  # rounding can leave its standard deviation just above 0
+    return np.where(constant, X[0], X.mean(axis=0)), np.where(constant, 1, X.std(axis=0))

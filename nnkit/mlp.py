@@ -10,6 +10,7 @@ from nnkit import inputs
 from nnkit.activations import ACTIVATIONS, softmax
 from nnkit.inputs import Array, Seed
 from nnkit.losses import LOSSES
+from nnkit.randomness import RandomPosition
 
 Layer = tuple[Array, Array]
 
@@ -27,6 +28,8 @@ class MLP:
     `layers` is a list of (W, b), with W of shape (outputs, inputs). The last layer has no activation.
     Weights are normal. With init="default" the biases are drawn like them; "he" and "glorot" set them to 0.
     """
+
+    random_position: RandomPosition | None = None  # where training left its shuffles and dropout masks
 
     def __init__(
         self,
@@ -72,6 +75,13 @@ class MLP:
             raise ValueError("layers is empty")
         return net
 
+    def copy(self) -> "MLP":
+        """An independent copy. Its layers are checked, since they may have been edited."""
+        net = MLP.from_layers(self.layers, self.activation)
+        if self.random_position:
+            net.random_position = self.random_position
+        return net
+
     @property
     def sizes(self) -> list[int]:
         """The number of inputs, then the width of each layer."""
@@ -95,13 +105,14 @@ class MLP:
     def __repr__(self) -> str:
         return f"MLP({self.sizes}, activation={self.activation!r})"
 
-    def _forward(self, X: ArrayLike) -> tuple[list[Array], list[Array]]:
+    def _forward(self, X: ArrayLike, masks: Sequence[Array] = ()) -> tuple[list[Array], list[Array]]:
         """For each layer, its input z[t] and its affine output u[t]."""
         z = [inputs.matrix("X", X, self.sizes[0]).astype(self.dtype, copy=False)]
         u: list[Array] = []
-        for W, b in self.layers:
-            if u:
-                z.append(ACTIVATIONS[self.activation].function(u[-1]))
+        for t, (W, b) in enumerate(self.layers):
+            if t > 0:
+                h = ACTIVATIONS[self.activation].function(u[-1])
+                z.append(h * masks[t - 1] if masks else h)
             u.append(z[-1] @ W.T + b)
         return z, u
 
@@ -130,15 +141,38 @@ class MLP:
 
     def gradients(self, X: ArrayLike, y: ArrayLike, loss: str = "log") -> list[Layer]:
         """The gradient of the mean loss by backpropagation: [(dW, db), ...], shaped like `layers`."""
-        z, u = self._forward(X)
+        _, gradients = self.backpropagate(X, y, loss)
+        return gradients
+
+    def backpropagate(
+        self, X: ArrayLike, y: ArrayLike, loss: str = "log", masks: Sequence[Array] = ()
+    ) -> tuple[Array, list[Layer]]:
+        """The outputs and the `gradients`. For dropout, `masks` has a factor (n, width) for each hidden layer."""
+        z, u = self._forward(X, masks)
         du = inputs.choice("loss", loss, LOSSES).gradient(u[-1], y)
         gradients = []
         for t in reversed(range(len(self.layers))):
             gradients.append((du.T @ z[t], du.sum(axis=0)))
             if t > 0:
                 dz = du @ self.layers[t][0]
+                if masks:
+                    dz *= masks[t - 1]
                 du = dz * ACTIVATIONS[self.activation].derivative(u[t - 1])
-        return gradients[::-1]
+        return u[-1], gradients[::-1]
+
+
+def flatten(layers: Iterable[Layer]) -> Array:
+    """All the layers' numbers as one vector: the first W row by row, its b, the second W, and so on."""
+    return np.concatenate([array.ravel() for layer in layers for array in layer])
+
+
+def unflatten(theta: Array, sizes: Sequence[int]) -> list[Layer]:
+    """The layers that `flatten` made this vector from, for a network with these sizes."""
+    layers = []
+    for fan_in, fan_out in pairwise(sizes):
+        W, b, theta = np.split(theta, [fan_out * fan_in, fan_out * (fan_in + 1)])
+        layers.append((W.reshape(fan_out, fan_in), b))
+    return layers
 
 
 def require_network(net: object) -> None:

@@ -1,6 +1,7 @@
-"""Keep a network in a NumPy .npz file. It holds plain arrays and no pickle, so loading one runs no code.
+"""Keep a network or a model in a NumPy .npz file. It holds plain arrays and no pickle, so loading one runs no code.
 
 The arrays are `nnkit_version`, `activation`, `sizes`, and `W0`, `b0`, `W1`, `b1`, ... for the layers.
+A model adds `mean`, `std` and `columns`. A network that has been trained may add `random_position`.
 """
 
 import io
@@ -14,10 +15,13 @@ import numpy as np
 
 from nnkit import inputs
 from nnkit.inputs import Array
-from nnkit.mlp import MLP, require_network
+from nnkit.mlp import MLP
+from nnkit.model import Model
+from nnkit.randomness import RandomPosition
 from nnkit.storage import atomic
 
-VERSION = 1  # of the file's layout
+# Of the file's layout. An nnkit that knows nothing of models must refuse one, and not load it without its scaling.
+NETWORK_VERSION, VERSION = 1, 2
 MOST_BYTES = 10**9  # both on disk and unpacked
 MOST_LAYERS = 1000
 
@@ -26,25 +30,42 @@ class _Refused(ValueError):
     """Why a file that may well be sound cannot be loaded."""
 
 
-def save(net: MLP, path: str | os.PathLike[str]) -> None:
-    """Write the network to `path`, such as "iris.npz". A file that is there stays whole until the new one is."""
-    require_network(net)
+def save(net: MLP | Model, path: str | os.PathLike[str]) -> None:
+    """Write a network or a model to `path`, such as "iris.npz". An old file stays whole until the new one is."""
+    inputs.instance("net", net, MLP | Model, "an nnkit.MLP or an nnkit.Model")
     path = _path(path)
-    net = MLP.from_layers(net.layers, net.activation)  # the layers may have been edited
-    headers = 1000 * (len(net.layers) + 1)  # more than enough bytes for them
-    if len(net.layers) > MOST_LAYERS or net.n_parameters * net.dtype.itemsize + headers > MOST_BYTES:
+    arrays = _model_arrays(net) if isinstance(net, Model) else _network_arrays(net)
+    headers = 500 * len(arrays)  # more than enough bytes for them
+    if len(arrays["sizes"]) - 1 > MOST_LAYERS or sum(each.nbytes for each in arrays.values()) + headers > MOST_BYTES:
         raise ValueError(f"net is too large to save: {_limits()}")
     if path.is_dir() or not path.parent.is_dir():
         raise inputs.refusal("path", "a file in a folder that exists", str(path))
-    arrays: dict[str, Array] = {}
+    with atomic.replacing(path) as part, part.open("xb") as file:
+        np.savez(file, **arrays)  # type: ignore[arg-type]
+
+
+def _network_arrays(net: MLP) -> dict[str, Array]:
+    net = net.copy()  # which checks the layers
+    arrays = {
+        "nnkit_version": np.array(NETWORK_VERSION),
+        "activation": np.array(net.activation),
+        "sizes": np.array(net.sizes),
+    }
     for t, (W, b) in enumerate(net.layers):
         arrays[f"W{t}"], arrays[f"b{t}"] = W, b
-    with atomic.replacing(path) as part, part.open("xb") as file:
-        np.savez(file, nnkit_version=VERSION, activation=net.activation, sizes=net.sizes, **arrays)  # type: ignore[arg-type]
+    if net.random_position:
+        arrays["random_position"] = np.array(net.random_position)
+    return arrays
 
 
-def load(path: str | os.PathLike[str]) -> MLP:
-    """The network that `save` wrote to `path`, with exactly the same weights."""
+def _model_arrays(model: Model) -> dict[str, Array]:
+    model = Model(model.net, model.mean, model.std, model.columns)  # they may have been edited
+    arrays = _network_arrays(model.net) | {"nnkit_version": np.array(VERSION), "mean": model.mean, "std": model.std}
+    return arrays | {"columns": np.array(model.columns or [], str)}
+
+
+def load(path: str | os.PathLike[str]) -> MLP | Model:
+    """The network or the model that `save` wrote to `path`, with exactly the same weights."""
     path = _path(path)
     with path.open("rb") as file:
         try:
@@ -67,7 +88,7 @@ def _limits() -> str:
     return f"the limits are {MOST_BYTES:,} bytes and {MOST_LAYERS:,} layers"
 
 
-def _read_network(file: BinaryIO) -> MLP:
+def _read_network(file: BinaryIO) -> MLP | Model:
     size = os.fstat(file.fileno()).st_size
     if size == 0:
         raise ValueError("it is empty")
@@ -88,9 +109,15 @@ def _read_network(file: BinaryIO) -> MLP:
             raise _Refused(f"is too large: {_limits()}")
         layers = [(_read_array(archive, f"W{t}"), _read_array(archive, f"b{t}")) for t in range(len(sizes) - 1)]
         net = MLP.from_layers(layers, _read_array(archive, "activation").item())
-    if net.sizes != sizes.tolist():
-        raise ValueError(f"its layers have the sizes {net.sizes}, not {sizes.tolist()}")
-    return net
+        if net.sizes != sizes.tolist():
+            raise ValueError(f"its layers have the sizes {net.sizes}, not {sizes.tolist()}")
+        if "random_position.npy" in archive.namelist():
+            net.random_position = RandomPosition(*_read_array(archive, "random_position").tolist())
+            net.random_position.generator()  # fails now if it is damaged, and not in the midst of training
+        if version == NETWORK_VERSION:
+            return net
+        columns = _read_array(archive, "columns").tolist()
+        return Model(net, _read_array(archive, "mean"), _read_array(archive, "std"), columns or None)
 
 
 def _read_array(archive: ZipFile, name: str) -> Array:

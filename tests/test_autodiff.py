@@ -20,6 +20,10 @@ STEPS = [
     lambda m, a, b: a.reshape(-1)[[0, 0, -1]],
     lambda m, a, b: a.mean() + b.sum(),
     lambda m, a, b: a.reshape(-1, 1).T.mean(1, True),
+    lambda m, a, b: 2 ** m.sin(a) + m.sqrt(1 + abs(+b)),
+    lambda m, a, b: (2 + m.sin(a)) ** m.cos(b),
+    lambda m, a, b: m.maximum(a, b) - m.minimum(2 * a, b) * (a > b),
+    lambda m, a, b: a.max() - b.min(),
 ]
 SHAPES = [(), (3,), (3, 1), (1, 3), (3, 3), (2, 1, 3)]
 
@@ -63,6 +67,47 @@ def test_sums_and_log_softmax(axis, keepdims):
         return m.sin((m.log_softmax(a) if m is autodiff else a.log_softmax(-1)).sum(axis, keepdims)).sum()
 
     agree(f, np.random.default_rng(0).normal(size=(2, 3, 4)))
+
+
+@pytest.mark.parametrize("keepdims", [False, True])
+@pytest.mark.parametrize("axis", [0, -1, (0, 2)])
+def test_entries_that_tie_for_an_extreme_share_its_gradient(axis, keepdims):
+    def f(m, a):
+        most, least = (np.max, np.min) if m is autodiff else (torch.amax, torch.amin)
+        return m.sin(most(a, axis, keepdims=keepdims) + 2 * least(a, axis, keepdims=keepdims)).sum()
+
+    agree(f, np.random.default_rng(0).integers(3, size=(2, 3, 4)).astype(float))
+
+
+def test_powers_and_kinks_at_zero():
+    def f(m, a, b):
+        leaky, softmax = m.leaky_relu if m is autodiff else torch.nn.LeakyReLU(), m.softmax
+        probabilities = softmax(b) if m is autodiff else softmax(b, -1)
+        return (a**b + 0**b + leaky(a - 2) + abs(a) + m.maximum(a, b) + probabilities * a).sum()
+
+    agree(f, np.array([0.0, 0, 2, 3]), np.array([0.0, 2, 2, 0]))
+
+
+def test_float32_stays_float32():
+    x = Node(np.float32([0.5, 2]))
+    y = (2**x + x**2 + x**x + autodiff.maximum(x, 1) + autodiff.leaky_relu(x) + autodiff.sqrt(abs(x))).max()
+    assert y.value.dtype == autodiff.gradients(y, [x])[0].dtype == np.float32
+
+
+def test_changing_an_array_afterwards_changes_no_gradient():
+    start, constant, index = np.array([1.0, 2]), np.array([3.0, 4]), np.array([0, 0])
+    x = Node(start)
+    y = (x * x * constant).sum() + constant @ x + x[index].sum() + (constant**x).sum()
+    expected = [6 + 3 + 2 + 3 * np.log(3), 16 + 4 + 16 * np.log(4)]
+    start[:], constant[:], index[:] = 9, 9, 1
+    assert_allclose(autodiff.gradients(y, [x])[0], expected)
+    x.value[:] = 0
+    assert start.tolist() == [9, 9]
+
+
+def test_a_numpy_function_that_would_lose_the_gradient_is_refused():
+    with pytest.raises(TypeError, match=r"np\.dot does not take a Node"):
+        np.dot(np.eye(2), Node([1, 2]))
 
 
 def test_an_array_on_the_left_is_a_constant():

@@ -23,10 +23,13 @@ W, B = X[:2], Y[:2]
 NET, LINE, NODE = nnkit.MLP([2, 2, 2]), nnkit.sawtooth(2), autodiff.Node(2.0)
 EXAMPLES = {"X": X, "y": Y}
 TRAINING = {**EXAMPLES, "epochs": 2, "batch_size": 4, "seed": 1, "progress": False}
-ACTIVATIONS = [getattr(nnkit, name) for name in ("relu", "sigmoid", "tanh", "exp", "identity")]
+ACTIVATIONS = [getattr(nnkit, name) for name in ("relu", "leaky_relu", "sigmoid", "tanh", "exp", "identity")]
 ACTIVATIONS += [getattr(nnkit, f"{each.__name__}_derivative") for each in ACTIVATIONS]
 SOFTMAXES = [nnkit.softmax, nnkit.log_softmax, nnkit.softmax_derivative, nnkit.log_softmax_derivative]
 OF_NODES = [getattr(autodiff, name) for name in ("exp", "sin", "cos", "tanh", "sigmoid", "relu", "log_softmax")]
+OF_NODES += [autodiff.sqrt, autodiff.leaky_relu, autodiff.softmax]
+OPTIMIZERS = [nnkit.Optimizer, nnkit.SGD, nnkit.Momentum, nnkit.Adagrad, nnkit.RMSProp, nnkit.Adam, nnkit.AdamW]
+MODEL = nnkit.Model(NET, B, B + 1, ["a", "b"])
 
 # Each function, with the arguments of a good call.
 CALLS = {
@@ -34,7 +37,7 @@ CALLS = {
     **{function: {"logits": X} for function in SOFTMAXES},
     **{function: {"x": X} for function in OF_NODES},
     **{method: {"X": X} for method in (NET.__call__, NET.hidden, NET.probabilities, NET.predict)},
-    **{kind: {"lr": 0.5} for kind in (nnkit.SGD, nnkit.Momentum, nnkit.Adagrad, nnkit.Adam)},
+    **{kind: {"lr": 0.5} for kind in OPTIMIZERS},
     **{data: {"n_per_class": 3, "seed": 1} for data in (nnkit.circles, nnkit.xor, nnkit.moons, nnkit.spirals)},
     **{data: {"n": 3, "noise": 0.5, "seed": 1} for data in (nnkit.wave, nnkit.signals)},
     NET.loss: EXAMPLES,
@@ -43,6 +46,10 @@ CALLS = {
     nnkit.MLP.from_layers: {"layers": [(W, B)]},
     nnkit.Adam().step: {"theta": X, "grad": X},
     nnkit.train: {"net": NET, **TRAINING},
+    nnkit.resume: {"run": nnkit.train(NET, X, Y, epochs=1), **EXAMPLES, "epochs": 2},
+    nnkit.Model: {"net": NET, "mean": B, "std": np.ones(2)},
+    nnkit.Model.standardized: {"net": NET, "X_train": X},
+    MODEL.predict: {"X": X},
     nnkit.sweep: {"nets": [NET], **TRAINING},
     nnkit.train_regularised: {"net": NET, **EXAMPLES, "watch": {"all": (X, Y)}, "epochs": 1, "lr": 0.5, "seed": 1},
     nnkit.save: {"net": NET, "path": "saved.npz"},
@@ -85,6 +92,9 @@ CALLS = {
     autodiff.value_and_gradients: {"f": lambda: NODE},
     NODE.sum: {},
     NODE.mean: {},
+    NODE.max: {},
+    autodiff.maximum: {"x": X, "y": B},
+    autodiff.minimum: {"x": X, "y": B},
     programs.apply: {"operation": "mul", "arguments": [2, 3]},
     programs.partials: {"operation": "mul", "arguments": [2, 3]},
     programs.run: {"program": [("y", "sin", ["x"])], "inputs": {"x": 1}},
@@ -168,7 +178,7 @@ def contents(result):
         return result.experiment.net.layers
     if isinstance(result, nnkit.GradientReport):
         return str(result)
-    if isinstance(result, nnkit.MLP) or dataclasses.is_dataclass(result):
+    if isinstance(result, nnkit.MLP | nnkit.Model) or dataclasses.is_dataclass(result):
         return {name: contents(value) for name, value in vars(result).items()}
     if isinstance(result, list):
         return [contents(each) for each in result]

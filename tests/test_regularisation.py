@@ -1,6 +1,5 @@
-import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_equal
 
 import nnkit
 
@@ -28,13 +27,26 @@ def test_a_step_with_dropout_is_a_step_of_a_thinned_network():
 
 @pytest.mark.parametrize(
     ("net", "options", "named"),
-    [(nnkit.MLP([2, 2]), {}, "net"), (NET, {"dropout": 1}, "dropout"), (NET, {"decay": -1}, "decay")],
+    [("a network", {}, "net"), (NET, {"dropout": 1}, "dropout"), (NET, {"decay": -1}, "decay")],
 )
 def test_bad_input_is_named(net, options, named):
     with pytest.raises(ValueError, match=named):
         nnkit.train_regularised(net, X, y, {}, **options)
 
 
-def test_an_overflow_is_reported():
-    with np.errstate(all="ignore"), pytest.raises(ValueError, match="too large"):
-        nnkit.train_regularised(NET, X, y, {}, lr=1e6, decay=1)
+@pytest.mark.parametrize("epochs", [5, 100])
+def test_divergence_is_reported_whether_or_not_the_weights_overflow(epochs):
+    with pytest.raises(nnkit.Diverged):
+        nnkit.train_regularised(NET, X, y, {}, lr=100, decay=1, epochs=epochs)
+
+
+@pytest.mark.parametrize("hidden", [[], [5, 4, 3]])
+def test_it_is_train_at_any_depth(hidden):
+    net, watch = nnkit.MLP([2, *hidden, 2], "tanh"), {"all": (X, y), "flipped": (X[:7], 1 - y[:7])}
+    history = nnkit.train_regularised(
+        net, X, y, watch, lr=0.3, decay=0.01, dropout=0.2, epochs=60, batch_size=8, seed=3
+    )
+    run = nnkit.train(net, X, y, nnkit.SGD(0.3), 60, 8, 3, weight_decay=0.01, dropout=0.2, snapshots=range(61))
+    assert_equal(history.net.layers, run.net.layers)
+    for name, (examples, labels) in watch.items():
+        assert_equal(history.errors[name], [nnkit.error_rate(run.snapshots[e](examples), labels) for e in range(61)])

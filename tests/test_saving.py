@@ -4,6 +4,7 @@ import pickle
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal, assert_equal
 
@@ -43,13 +44,16 @@ def test_the_format_is_the_manuals(path):
     ("arrays", "message"),
     [
         ({"X": [1]}, "is not a network that nnkit.save wrote"),
-        ({"nnkit_version": 2}, "version 2 of the format.*update nnkit"),
+        ({"nnkit_version": 3}, "version 3 of the format.*update nnkit"),
         (VERSION_1 | {"W0": np.array([[1, 2]], dtype=object)}, "W0 is a pickle"),
         (VERSION_1 | {"nnkit_version": "1"}, "is damaged"),
         (VERSION_1 | {"sizes": [2, 1, 1]}, "is damaged.*W1"),
         (VERSION_1 | {"sizes": [2, 5]}, "is damaged.*sizes"),
         (VERSION_1 | {"b0": [np.nan]}, "is damaged.*NaN"),
         (VERSION_1 | {"activation": "gelu"}, "is damaged.*gelu"),
+        (VERSION_1 | {"nnkit_version": 2}, "is damaged"),
+        (VERSION_1 | {"nnkit_version": 2, "mean": [0, 0], "std": [1, 0], "columns": ["a", "b"]}, "is damaged.*std"),
+        (VERSION_1 | {"random_position": ["{}", "{}"]}, "is damaged"),
         (VERSION_1 | {"sizes": [1] * 1002}, "is too large"),
     ],
 )
@@ -119,3 +123,49 @@ def test_a_save_that_fails_leaves_the_old_file_and_nothing_else(path, monkeypatc
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(ValueError, match="path must be a file in a folder that exists"):
         nnkit.save(NET, tmp_path / "missing" / "net.npz")
+
+
+TABLE = pd.DataFrame({"größe": [1.0, 5, 9, 2], "ripe": [True, False, True, True], "year": [2020] * 4})
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_model_comes_back_with_its_scaling_and_finds_its_columns_by_name(path, dtype):
+    net, new = nnkit.MLP([3, 4, 2], "leaky_relu", dtype=dtype), TABLE.assign(größe=[0.5, 7, 3, 3], year=2021)
+    expected = net(nnkit.standardize(TABLE, new)[1])
+    nnkit.save(nnkit.Model.standardized(net, TABLE), path)
+    model = nnkit.load(path)
+    assert model.columns == list(TABLE)
+    rearranged = new.assign(remark="text").iloc[:, ::-1]
+    for X in (new, rearranged, new.to_numpy(float), pd.DataFrame(new.to_numpy(float))):
+        assert_array_equal(model(X), expected, strict=True)
+    assert_array_equal(model.predict(rearranged), expected.argmax(axis=1))
+    assert_array_equal(model.probabilities(rearranged), nnkit.softmax(expected))
+    assert model.loss(rearranged, [0, 1, 1, 0]) == nnkit.log_loss(expected, [0, 1, 1, 0])
+
+
+def test_a_model_needs_no_names_and_its_file_is_the_manuals(path):
+    nnkit.save(nnkit.Model(nnkit.MLP.from_layers([([[1, 2]], [3])]), [10, 20], [2, 4]), path)
+    with np.load(path, allow_pickle=False) as arrays:
+        added = {"nnkit_version": 2, "mean": [10, 20], "std": [2, 4], "columns": []}
+        assert {name: array.tolist() for name, array in arrays.items()} == VERSION_1 | added
+    assert nnkit.load(path).columns is None
+    assert nnkit.load(path)([[12, 28]]) == 8
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TABLE.rename(columns={"ripe": "Ripe"}), r"X lacks the columns \['ripe'\]"),
+        (TABLE[["größe", "ripe", "year", "ripe"]], "more than one column called 'ripe'"),
+    ],
+)
+def test_a_table_that_does_not_fit_the_model_is_refused(table, message):
+    with pytest.raises(ValueError, match=message):
+        nnkit.Model.standardized(nnkit.MLP([3, 2]), TABLE).predict(table)
+
+
+def test_a_loaded_network_trains_on_as_the_saved_one_would(path):
+    X, y = nnkit.circles(5)
+    net = nnkit.train(nnkit.MLP([2, 2]), X, y, None, 1, 3).net
+    nnkit.save(net, path)
+    assert_equal(*(nnkit.train(each, X, y, None, 1, 3).net.layers for each in (net, nnkit.load(path))))

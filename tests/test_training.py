@@ -11,6 +11,7 @@ import nnkit
 
 ACTIVATIONS = {
     "relu": torch.relu,
+    "leaky_relu": torch.nn.functional.leaky_relu,
     "sigmoid": torch.sigmoid,
     "tanh": torch.tanh,
     "exp": torch.exp,
@@ -21,6 +22,8 @@ OPTIMIZERS = [
     (nnkit.Momentum(0.02, 0.8), lambda theta: torch.optim.SGD(theta, 0.02, momentum=0.8)),
     (nnkit.Adagrad(0.05), lambda theta: torch.optim.Adagrad(theta, 0.05)),
     (nnkit.Adam(0.01), lambda theta: torch.optim.Adam(theta, 0.01)),
+    (nnkit.AdamW(), torch.optim.AdamW),
+    (nnkit.RMSProp(), torch.optim.RMSprop),
 ]
 X, Y = nnkit.circles(11)
 
@@ -159,6 +162,14 @@ def test_divergence_names_the_step():
         ({"optimizer": "adam"}, "optimizer must be"),
         ({"validation": (X, Y[:3])}, "validation y must"),
         ({"snapshots": [5000]}, "snapshots asks for epoch 5000"),
+        ({"weight_decay": -1}, "weight_decay must be a number at least 0"),
+        ({"dropout": 1}, "dropout must be a number at least 0 and below 1"),
+        ({"dropout": [0.1, 0.2]}, "dropout must be a number, or a list with one for each network"),
+        ({"patience": 3}, "patience needs validation"),
+        ({"patience": 0, "validation": (X, Y)}, "patience must be a whole number, at least 1"),
+        ({"optimizer": nnkit.SGD(lambda step: 0.1 - step)}, r"lr\(1\) must be a number at least 0, not -0.9"),
+        ({"optimizer": nnkit.Adam(lambda: 0.1)}, "lr must be a number or a function of the step"),
+        ({"net": nnkit.train(nnkit.MLP([2, 2]), X, Y, epochs=0)}, r"call nnkit\.resume"),
         ({"backend": "jax"}, "backend must be one of"),
     ],
 )

@@ -16,13 +16,16 @@ ROOT = Path(__file__).parents[1]
 # What the manual, a lecture or a worksheet shows, by module or class. All of `nnkit.__all__` is held too.
 SHOWN = {
     "nnkit.MLP": "from_layers gradients hidden loss n_edges n_parameters predict probabilities sizes",
+    "nnkit.Model": "loss predict probabilities scale standardized",
+    "nnkit.Optimizer": "step",
     "nnkit.SGD": "step",
     "nnkit.Momentum": "step",
     "nnkit.Adagrad": "step",
     "nnkit.Adam": "step",
     "nnkit.GradientReport": "passed",
-    "nnkit.autodiff": "Node gradients value_and_gradients lines exp log sin cos tanh sigmoid relu log_softmax",
-    "nnkit.autodiff.Node": "T mean named reshape sum",
+    "nnkit.autodiff": """Node gradients value_and_gradients lines exp log sin cos sqrt tanh sigmoid relu leaky_relu
+        softmax log_softmax maximum minimum""",
+    "nnkit.autodiff.Node": "T max mean min named ndim reshape shape sum",
     "nnkit.checks": "Curve Exercise Fault Mistake Part require",
     "nnkit.clinic": "FAULTS broken_run",
     "nnkit.play": "graph hinges neuron playground saddle sawtooth",

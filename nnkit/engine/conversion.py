@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nnkit.activations import LEAKY_SLOPE
 from nnkit.engine.devices import require_torch
 from nnkit.inputs import Array
 from nnkit.mlp import MLP, require_network
@@ -19,7 +20,14 @@ def _modules() -> dict[str, type["nn.Module"]]:
 
     from nnkit.torch_stack import Exp
 
-    return {"relu": nn.ReLU, "sigmoid": nn.Sigmoid, "tanh": nn.Tanh, "identity": nn.Identity, "exp": Exp}
+    return {
+        "relu": nn.ReLU,
+        "leaky_relu": nn.LeakyReLU,
+        "sigmoid": nn.Sigmoid,
+        "tanh": nn.Tanh,
+        "identity": nn.Identity,
+        "exp": Exp,
+    }
 
 
 def to_torch(net: MLP) -> "nn.Sequential":
@@ -55,6 +63,9 @@ def from_torch(model: "nn.Sequential") -> MLP:
             f"model must begin and end with Linear, with the same one of {allowed} between each two, "
             f"but it is [{found}]"
         )
+    for module in modules:
+        if isinstance(module, torch.nn.LeakyReLU) and module.negative_slope != LEAKY_SLOPE:
+            raise ValueError(f"model has a {module}, but an MLP's leaky ReLU has the slope {LEAKY_SLOPE}")
     layers = []
     for linear in linears:
         W = _as_array(linear.weight)

@@ -2,8 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Sequence
-from copy import deepcopy
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +12,10 @@ from nnkit.descent import Run
 from nnkit.engine.backend import Backend
 from nnkit.engine.jobs import CALLS_SECONDS, Job, arithmetic_seconds
 from nnkit.engine.loop import train_stack
-from nnkit.engine.stack import BUILT_IN, Stack
-from nnkit.mlp import MLP
-from nnkit.optimizers import Optimizer
+from nnkit.engine.stack import Stack
+from nnkit.optimizers import BUILT_IN
 
-NewStack = Callable[[Sequence[MLP], Sequence[Optimizer], str], Backend]
+NewStack = Callable[[list[Job]], Backend]
 Advance = Callable[[int], object]
 
 MOST_SENT = 2**26  # bytes of examples, of which another process needs its own copy
@@ -32,32 +30,26 @@ class JobGroup:
 
     new_stack: NewStack
     jobs: list[Job]
-    loss: str
     epochs: int
-    batch_size: int | None
-    rng: np.random.Generator
     snapshot_epochs: set[int]
 
     def train(self, advance: Advance) -> list[Run]:
-        """Train the networks, and return a run for each job. Every group meets the same batches."""
+        """Train the networks, and return a run for each job."""
         with np.errstate(all="ignore"):
-            stack = self.new_stack([job.net for job in self.jobs], [job.optimizer for job in self.jobs], self.loss)
-            return train_stack(
-                stack, self.jobs, self.epochs, self.batch_size, deepcopy(self.rng), self.snapshot_epochs, advance
-            )
+            return train_stack(self.new_stack(self.jobs), self.jobs, self.epochs, self.snapshot_epochs, advance)
 
     def seconds(self) -> float:
         """Estimate the time that `train` takes."""
         net, n = self.jobs[0].net, len(self.jobs[0].data.X)
-        steps = math.ceil(n / (self.batch_size or n))
+        steps = math.ceil(n / (self.jobs[0].options.batch_size or n))
         return self.epochs * (steps * CALLS_SECONDS + len(self.jobs) * arithmetic_seconds(net, n))
 
     def can_be_sent(self) -> bool:
-        """Could another process train it, and to advantage? It would not know a user's own optimiser."""
+        """Could another process train it, and to advantage? It would not know a user's own optimiser or schedule."""
         job = self.jobs[0]
-        if self.new_stack is not Stack or type(job.optimizer) not in BUILT_IN:
+        if self.new_stack is not Stack or type(job.optimizer) not in BUILT_IN or callable(job.optimizer.lr):
             return False
         n = len(job.data.X)
-        multiplications = min(self.batch_size or n, n) * max(W.size for W, _ in job.net.layers)
+        multiplications = min(job.options.batch_size or n, n) * max(W.size for W, _ in job.net.layers)
         arrays = {id(data.X): data.X for job in self.jobs for data in (job.data, job.validation) if data}
         return multiplications <= MOST_MULTIPLICATIONS and sum(X.nbytes for X in arrays.values()) <= MOST_SENT

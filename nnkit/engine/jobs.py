@@ -2,18 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from nnkit import inputs
-from nnkit.inputs import Array
+from nnkit.descent import Checkpoint, Options
+from nnkit.inputs import Array, Seed
 from nnkit.losses import LOSSES
 from nnkit.mlp import MLP
-from nnkit.optimizers import Optimizer
+from nnkit.optimizers import BUILT_IN, Optimizer, State
+from nnkit.randomness import RandomPosition
 
 MOST_CORES = 16  # that one sweep uses
 # Rough costs: of starting a step's NumPy calls, and then of each unit and each parameter for each example.
@@ -33,67 +36,103 @@ class Job:
     """One network with its optimiser and data, all checked. `index` is its place in a sweep, or None if it is alone."""
 
     index: int | None
-    net: MLP
+    start: Checkpoint
     optimizer: Optimizer
     data: Data
     validation: Data | None
 
+    @property
+    def net(self) -> MLP:
+        return self.start.net
+
+    @property
+    def options(self) -> Options:
+        return self.start.options
+
+    @property
+    def state(self) -> State:
+        """The optimiser's state to begin with. What another kind of optimiser remembered is of no use to it."""
+        return self.start.state if self.start.optimizer_name == type(self.optimizer).__name__ else None
+
+
+def starting_points(nets: Sequence[MLP], options: Sequence[Options], seed: Seed) -> list[Checkpoint]:
+    """Begin a run for each network. One that was last trained with this seed goes on through its random numbers."""
+    unused = RandomPosition.at_start(inputs.generator(seed))
+    starts = []
+    for net, its_options in zip(nets, options):
+        position = net.random_position or unused
+        starts.append(Checkpoint(net.copy(), its_options, position if position.start == unused.start else unused))
+    return starts
+
 
 def make_jobs(
-    nets: Iterable[MLP],
+    starts: list[Checkpoint],
     X: ArrayLike,
     y: ArrayLike,
     optimizer: Optimizer | Sequence[Optimizer],
-    loss: str,
-    validation: tuple[ArrayLike, ArrayLike] | None,
+    validation: tuple[ArrayLike, ArrayLike] | None = None,
 ) -> list[Job]:
     """Check the arguments, and pair each network with its optimiser and data."""
-    nets = inputs.listed("nets", nets, "a list of one or more nnkit.MLP")
-    if not nets or not all(isinstance(net, MLP) for net in nets):
-        raise ValueError("nets must be a list of one or more nnkit.MLP")
-    nets = [MLP.from_layers(net.layers, net.activation) for net in nets]  # the layers may have been edited
     wanted = "an optimiser such as nnkit.SGD(lr=0.1), or a list with one for each network"
     if isinstance(optimizer, Optimizer):
-        optimizers = [optimizer] * len(nets)
+        optimizers = [optimizer] * len(starts)
     else:
-        optimizers = inputs.listed("optimizer", optimizer, wanted, len(nets))
+        optimizers = inputs.listed("optimizer", optimizer, wanted, len(starts))
     if not all(isinstance(each, Optimizer) for each in optimizers):
         raise inputs.refusal("optimizer", wanted, optimizer)
     if validation is not None and not (isinstance(validation, Sequence) and len(validation) == 2):
         raise ValueError("validation must be a pair (X, y)")
+    if validation is None and any(start.options.patience for start in starts):
+        raise ValueError("patience needs validation=(X, y), the examples on which to judge each epoch")
 
-    data = _datasets("", X, y, nets, loss)
-    held_out: Sequence[Data | None] = [None] * len(nets)
+    data = _datasets("", X, y, starts)
+    held_out: Sequence[Data | None] = [None] * len(starts)
     if validation is not None:
-        held_out = _datasets("validation ", *validation, nets, loss)
+        held_out = _datasets("validation ", *validation, starts)
     jobs = []
-    for i, net in enumerate(nets):
-        jobs.append(Job(i if len(nets) > 1 else None, net, optimizers[i], data[i], held_out[i]))
+    for i, start in enumerate(starts):
+        jobs.append(Job(i if len(starts) > 1 else None, start, optimizers[i], data[i], held_out[i]))
     return jobs
 
 
-def _datasets(prefix: str, X: ArrayLike, y: ArrayLike, nets: list[MLP], loss: str) -> list[Data]:
+def _datasets(prefix: str, X: ArrayLike, y: ArrayLike, starts: list[Checkpoint]) -> list[Data]:
     """Check the data for each network. Data that they share is not copied."""
-    targets = inputs.choice("loss", loss, LOSSES).targets
 
-    def checked(suffix: str, X: Array, y: Array, d: int, k: int) -> Data:
+    def checked(suffix: str, X: Array, y: Array, d: int, k: int, loss: str) -> Data:
         X = inputs.matrix(f"{prefix}X{suffix}", X, d)
-        return Data(X, targets(f"{prefix}y{suffix}", y, len(X), k))
+        return Data(X, LOSSES[loss].targets(f"{prefix}y{suffix}", y, len(X), k))
 
     X, y = inputs.floats(f"{prefix}X", X), inputs.floats(f"{prefix}y", y)
-    inputs_and_outputs = [(net.sizes[0], net.sizes[-1]) for net in nets]
+    needs = [(start.net.sizes[0], start.net.sizes[-1], start.options.loss) for start in starts]
     if X.ndim != 3:
-        shared = {(d, k): checked("", X, y, d, k) for d, k in set(inputs_and_outputs)}
-        return [shared[d, k] for d, k in inputs_and_outputs]
-    if len(X) != len(nets) or y.shape[:1] != X.shape[:1]:
+        shared = {need: checked("", X, y, *need) for need in set(needs)}
+        return [shared[need] for need in needs]
+    if len(X) != len(starts) or y.shape[:1] != X.shape[:1]:
         raise ValueError(
             f"{prefix}X has shape {X.shape} and {prefix}y has shape {y.shape}: "
-            f"give X as (n, d), or one X and one y for each of the {len(nets)} networks"
+            f"give X as (n, d), or one X and one y for each of the {len(starts)} networks"
         )
-    return [checked(f"[{i}]", X[i], y[i], d, k) for i, (d, k) in enumerate(inputs_and_outputs)]
+    return [checked(f"[{i}]", X[i], y[i], *need) for i, need in enumerate(needs)]
 
 
-def group_jobs(jobs: list[Job], batch_size: int | None, max_bytes: int, *, for_cores: bool) -> Iterator[list[Job]]:
+def _kind(job: Job) -> Hashable:
+    """What the jobs of one group have in common."""
+    start, optimizer = job.start, job.optimizer
+    updates: Hashable = None  # a user's optimisers serve one network at a time, so any of them can share a group
+    if type(optimizer) in BUILT_IN:
+        schedule = id(optimizer.lr) if callable(optimizer.lr) else None
+        counts = tuple(part for part in parts_of(job.state) if not isinstance(part, np.ndarray))
+        updates = replace(optimizer, lr=1), schedule, counts
+    shape = tuple(job.net.sizes), job.net.activation, job.net.dtype
+    return shape, updates, job.options, start.random_position, start.epochs, start.steps
+
+
+def parts_of(state: State) -> tuple[State, ...]:
+    """The arrays and counts in the state of a built-in optimiser."""
+    return state if isinstance(state, tuple) else (state,)
+
+
+def group_jobs(jobs: list[Job], max_bytes: int, *, for_cores: bool) -> Iterator[list[Job]]:
     """Put jobs that differ only in their numbers into even groups, whose arrays fit in `max_bytes`.
 
     `for_cores` asks for enough groups to keep several cores busy. How many cores there are has no say, because rounding
@@ -101,11 +140,10 @@ def group_jobs(jobs: list[Job], batch_size: int | None, max_bytes: int, *, for_c
     """
     alike = defaultdict(list)
     for job in jobs:
-        without_lr = replace(job.optimizer, lr=1)
-        alike[tuple(job.net.sizes), job.net.activation, job.net.dtype, without_lr].append(job)
+        alike[_kind(job)].append(job)
     for group in alike.values():
         net, n = group[0].net, len(group[0].data.X)
-        examples = min(batch_size or n, n)
+        examples = min(group[0].options.batch_size or n, n)
         bytes_each = (sum(net.sizes[1:]) * examples + net.n_parameters) * net.dtype.itemsize
         parts = math.ceil(len(group) / max(1, max_bytes // bytes_each))
         if for_cores:

@@ -1,12 +1,12 @@
 """One pass over a batch, as lists of calls. It uses the letters of `MLP.gradients`; read that first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from nnkit.activations import ACTIVATIONS
+from nnkit.activations import ACTIVATIONS, LEAKY_SLOPE
 from nnkit.engine.calls import SMALL, Call, aligned_array, copy, product
 from nnkit.engine.heads import Head
 from nnkit.inputs import Array
@@ -22,10 +22,11 @@ class Model(NamedTuple):
     activation: str
     head: Callable[[Array, Array, Array, Array], Head]
     scale: Array
+    dropout: float
 
 
 class Pass:
-    """The calls that go `forward` over X, and those that then go `backward` and fill in the model's gradients.
+    """The calls that go `forward` over X, and those for `training`, which go forward and back to fill in the gradients.
 
     X is (1 or networks, examples, inputs + 1). If it is not `fixed`, other examples may be copied into X and Y.
     """
@@ -41,20 +42,36 @@ class Pass:
         hidden = [_activation(model.activation, layer) for layer in u[:-1]]
         self.head = model.head(z[-1], Y, du[-1], aligned_array(du[-1].shape, X.dtype, model.scale / n))
 
-        self.forward: list[Call] = []
-        for t, W in enumerate(model.weights):
-            self.forward.append(product(W, z[t], u[t]))
-            self.forward += hidden[t].forward if t < len(hidden) else self.head.forward
+        self.forward = _forward(model, z, hidden, self.head)
+        if model.dropout:
+            self._masks = [aligned_array((len(layer), 1, n), X.dtype) for layer in u[:-1]]
+            self._enlargement = np.array(1 / (1 - model.dropout), X.dtype)
+            hidden = [_with_dropout(*each) for each in zip(hidden, u, self._masks)]
+        self.training = _forward(model, z, hidden, self.head) + self.head.backward + _backward(model, X, z, du, hidden)
 
-        self.backward = list(self.head.backward)
-        for t in reversed(range(1, len(model.weights))):
-            self.backward += _weight_gradient(du[t], z[t], model.gradients[t]) + hidden[t - 1].find_slope
-            transposed, slope = model.weights[t][..., :-1].swapaxes(0, 2), hidden[t - 1].slope
-            if len(hidden) == 1 and len(du[t]) == 1 and slope.size > SMALL:
-                self.backward += _under_one_output(transposed, du[t], slope, X, model.gradients[0])
-                return
-            self.backward += [product(transposed, du[t], du[t - 1]), partial(np.multiply, du[t - 1], slope, du[t - 1])]
-        self.backward.append(product(du[0], X.swapaxes(0, 1), model.gradients[0]))
+    def set_masks(self, kept: Sequence[Array]) -> None:
+        """Say which units of each hidden layer the next step keeps: booleans (examples, units)."""
+        for stays, mask in zip(kept, self._masks):
+            np.multiply(stays.T, self._enlargement, mask[:, 0])
+
+
+def _forward(model: Model, z: list[Array], hidden: list["_Activation"], head: Head) -> list[Call]:
+    calls: list[Call] = []
+    for t, W in enumerate(model.weights):
+        calls.append(product(W, z[t], z[t + 1][:-1]))
+        calls += hidden[t].forward if t < len(hidden) else head.forward
+    return calls
+
+
+def _backward(model: Model, X: Array, z: list[Array], du: list[Array], hidden: list["_Activation"]) -> list[Call]:
+    calls: list[Call] = []
+    for t in reversed(range(1, len(model.weights))):
+        calls += _weight_gradient(du[t], z[t], model.gradients[t]) + hidden[t - 1].find_slope
+        transposed, slope = model.weights[t][..., :-1].swapaxes(0, 2), hidden[t - 1].slope
+        if len(hidden) == 1 and len(du[t]) == 1 and slope.size > SMALL:
+            return calls + _under_one_output(transposed, du[t], slope, X, model.gradients[0])
+        calls += [product(transposed, du[t], du[t - 1]), partial(np.multiply, du[t - 1], slope, du[t - 1])]
+    return [*calls, product(du[0], X.swapaxes(0, 1), model.gradients[0])]
 
 
 def _weight_gradient(du: Array, z: Array, dW: Array) -> list[Call]:
@@ -88,14 +105,23 @@ class _Activation(NamedTuple):
     slope: Array
 
 
+def _with_dropout(activation: _Activation, u: Array, mask: Array) -> _Activation:
+    """The activation times a mask. The slope is found first, since it may need the activation as it was."""
+    slope = activation.slope
+    masking: list[Call] = [partial(np.multiply, u, mask, u), partial(np.multiply, slope, mask, slope)]
+    return _Activation(activation.forward + activation.find_slope + masking, [], slope)
+
+
 def _activation(name: str, u: Array) -> _Activation:
     slope = aligned_array(u.shape, u.dtype)
     zero, one = np.zeros((), u.dtype), np.ones((), u.dtype)
     forward: list[Call]
-    if name == "relu":
+    if name in ("relu", "leaky_relu"):
         on = aligned_array(u.shape, np.dtype(bool))
-        forward = [partial(np.greater, u, zero, on), copy(on, slope), partial(np.multiply, u, slope, u)]
-        return _Activation(forward, [], slope)
+        forward = [partial(np.greater, u, zero, on), copy(on, slope)]
+        if name == "leaky_relu":
+            forward.append(partial(np.maximum, slope, np.array(LEAKY_SLOPE, u.dtype), out=slope))
+        return _Activation([*forward, partial(np.multiply, u, slope, u)], [], slope)
     if name == "tanh":  # the slope is 1 - z²
         forward = [partial(np.tanh, u, u)]
         return _Activation(forward, [partial(np.square, u, slope), partial(np.subtract, one, slope, slope)], slope)

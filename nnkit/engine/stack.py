@@ -7,73 +7,107 @@ And with two classes only the difference between their scores matters, so the la
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
 
-from nnkit.engine import heads
+from nnkit.engine import heads, two_classes
 from nnkit.engine.calls import Call, run
+from nnkit.engine.jobs import Job
 from nnkit.engine.passes import Model, Pass
+from nnkit.engine.updates import SeparateUpdate, SharedUpdate, constant_rates, weight_decay_calls
 from nnkit.inputs import Array
 from nnkit.mlp import MLP
-from nnkit.optimizers import SGD, Adagrad, Adam, Momentum, Optimizer
+from nnkit.optimizers import BUILT_IN, SGD, State
 
 Data = tuple[Array, Array]
-
-# Given opposite gradients, each of these takes opposite steps. Of a user's own optimiser we know nothing.
-BUILT_IN = (SGD, Momentum, Adagrad, Adam)
 
 
 class Stack:
     """The parameters of several networks as one vector `theta`, and the means to train them: a `Backend`."""
 
-    def __init__(self, nets: Sequence[MLP], optimizers: Sequence[Optimizer], loss: str) -> None:
-        self.m, optimizer = len(nets), optimizers[0]
-        sizes = nets[0].sizes
-        start = [_stacked(same_layer) for same_layer in zip(*(net.layers for net in nets))]
-        head: Callable[..., heads.Head] = heads.log_loss if loss == "log" else heads.squared_loss
-        self.two_classes = loss == "log" and sizes[-1] == 2 and type(optimizer) in BUILT_IN
+    def __init__(self, jobs: list[Job]) -> None:
+        self.m, self._job = len(jobs), jobs[0]
+        net, options, optimizer = jobs[0].net, jobs[0].options, jobs[0].optimizer
+        self._sizes = net.sizes
+        start = [_stacked(same_layer) for same_layer in zip(*(job.net.layers for job in jobs))]
+        head: Callable[..., heads.Head] = heads.log_loss if options.loss == "log" else heads.squared_loss
+        self.two_classes = all(map(two_classes.can_fold, jobs))
         if self.two_classes:
-            self._both_rows = start[-1]
-            start[-1], sizes[-1], head = np.diff(start[-1], axis=0), 1, heads.two_class_loss
+            self._origin, start[-1] = two_classes.fold(start[-1], jobs)
+            self._sizes[-1], head = 1, heads.two_class_loss
         self.theta = np.concatenate([layer.ravel() for layer in start])
-        self.grad, self.lr = np.empty_like(self.theta), np.empty_like(self.theta)
+        self.grad = np.empty_like(self.theta)
+        weights, gradients = self._layers(self.theta), self._layers(self.grad)
 
-        rates = np.array([[each.lr] for each in optimizers])
-        weights, gradients, step_sizes = (self._layers(each, sizes) for each in (self.theta, self.grad, self.lr))
-        for layer in step_sizes:
-            layer[...] = rates
-        if self.two_classes:  # the two rows move in opposite directions, so their difference moves twice as far
-            step_sizes[-1] *= 2
-        self._update: list[Call] = [_optimizer_call(optimizer, self.grad, self.lr)]
-        scale = np.ones_like(rates)
-        if type(optimizer) is SGD:  # its step size rides along in the gradient, which saves a pass over theta
-            scale = rates
+        self._optimizer: SharedUpdate[Array] | SeparateUpdate[Array] | None = None
+        self._update: list[Call]
+        if type(optimizer) is SGD and not callable(optimizer.lr) and not options.weight_decay:
+            scale = constant_rates(jobs)[:, None]  # the rate rides along in the gradient, which saves a pass over theta
             self._update = [partial(np.add, gradients[-1], gradients[-1], gradients[-1])] if self.two_classes else []
-        self._update.append(partial(np.subtract, self.theta, self.grad, self.theta))
-        self._model = Model(weights, gradients, nets[0].activation, head, scale)
+            self._update.append(partial(np.subtract, self.theta, self.grad, self.theta))
+        else:
+            scale = np.ones((self.m, 1))
+            self._optimizer = self._shared_update(jobs) if type(optimizer) in BUILT_IN else SeparateUpdate(self, jobs)
+            self._update = [*weight_decay_calls(self, jobs[0]), self._optimizer.__call__]
+        self._model = Model(weights, gradients, net.activation, head, scale, options.dropout)
         self._passes: dict[tuple[int, int], tuple[Pass, list[Call]]] = {}
 
-    def _layers(self, vector: Array, sizes: list[int]) -> list[Array]:
-        """Views of the vector, one (outputs, networks, inputs + 1) for each layer."""
-        shapes = [(fan_out, self.m, fan_in + 1) for fan_in, fan_out in pairwise(sizes)]
-        ends = np.cumsum(np.prod(shapes, axis=1))
-        parts = np.split(vector, ends[:-1])
-        return [part.reshape(shape) for part, shape in zip(parts, shapes)]
+    def _shared_update(self, jobs: list[Job]) -> SharedUpdate[Array]:
+        lr = np.empty_like(self.theta)
+        rates = self._layers(lr)
+        for layer in rates:
+            layer[...] = constant_rates(jobs)[:, None]
+        if self.two_classes:  # the two rows move in opposite directions, so their difference moves twice as far
+            rates[-1] *= 2
+        return SharedUpdate(self, jobs[0], lr, self._mirrored([job.state for job in jobs]))
 
-    def nets(self) -> list[MLP]:
-        """Copies of the networks as they now stand."""
-        weights = list(self._model.weights)
+    def _mirrored(self, states: list[State]) -> list[State]:
+        """Convert states to or from the form in which class 0's row has class 1's."""
+        if not self.two_classes:
+            return states
+        signs = two_classes.signs(self._job.net)
+        return [two_classes.mirror(self._job, state, signs) for state in states]
+
+    def _layers(self, vector: Array) -> list[Array]:
+        """Views of the vector, one (outputs, networks, inputs + 1) for each layer."""
+        layers, start = [], 0
+        for fan_in, fan_out in pairwise(self._sizes):
+            end = start + fan_out * self.m * (fan_in + 1)
+            layers.append(vector[start:end].reshape(fan_out, self.m, fan_in + 1))
+            start = end
+        return layers
+
+    @cached_property
+    def places(self) -> Array:
+        """Where in `theta` each network's parameters lie. With two classes, both rows lie in the same place."""
+        layers = self._layers(np.arange(len(self.theta)))
         if self.two_classes:
-            moved = (weights[-1] - np.diff(self._both_rows, axis=0)) / 2
-            weights[-1] = self._both_rows + np.concatenate([-moved, moved])
+            layers[-1] = layers[-1].repeat(2, axis=0)
+        parts = [part for layer in layers for part in (layer[..., :-1], layer[..., -1])]
+        return np.hstack([part.swapaxes(0, 1).reshape(self.m, -1) for part in parts])
+
+    def nets(self, which: Iterable[int], theta: Array | None = None) -> list[MLP]:
+        """Copies of these networks, as they now stand or as they stood at an earlier `theta`."""
+        weights = self._layers(self.theta if theta is None else theta)
+        if self.two_classes:
+            weights[-1] = two_classes.unfold(self._origin, weights[-1])
         nets = []
-        for i in range(self.m):
+        for i in which:
             layers = [(stacked[:, i, :-1], stacked[:, i, -1]) for stacked in weights]
             nets.append(MLP.from_layers(layers, self._model.activation))
         return nets
+
+    def states(self, which: Iterable[int]) -> list[tuple[State, Array | None]]:
+        """For each of these networks, the `state` and the `two_classes` of its checkpoint."""
+        which = list(which)
+        states = self._mirrored(self._optimizer.states(which)) if self._optimizer else [None] * len(which)
+        if not self.two_classes:
+            return [(state, None) for state in states]
+        held = np.concatenate([self._origin, self._model.weights[-1]])
+        return [(state, held[:, i].copy()) for i, state in zip(which, states)]
 
     def load_data(self, X: Array, Y: Array) -> Data:
         """Take in inputs and targets, each (networks, examples, units), or (1, ...) if the networks share them.
@@ -84,9 +118,11 @@ class Stack:
         Y = np.diff(Y) if self.two_classes else _with_ones(-Y, dtype)
         return _with_ones(X, dtype), np.ascontiguousarray(Y.transpose(2, 0, 1), dtype)
 
-    def to_device(self, orders: Array) -> Array:
-        """Take in the orders in which epochs visit the examples."""
-        return orders
+    def to_device(self, array: Array) -> Array:
+        """The array itself, since NumPy has no other device."""
+        return array
+
+    to_host = to_device
 
     def _pass(self, data: Data, rows: Array | None) -> tuple[Pass, list[Call]]:
         """The pass for these examples, or for all, with the examples in place; and all the calls of a step."""
@@ -96,7 +132,7 @@ class Stack:
             batch = data if rows is None else (X.take(rows, 1), Y.take(rows, 2))
             new = Pass(self._model, *batch, fixed=rows is None)
             run(new.head.load)
-            self._passes[key] = new, new.forward + new.backward + self._update
+            self._passes[key] = new, new.training + self._update
         found, whole_step = self._passes[key]
         if rows is not None:
             X.take(rows, 1, found.X, "clip")  # "clip" spares a copy; the rows are in range
@@ -110,12 +146,19 @@ class Stack:
         run(found.forward)
         return found.head.losses()
 
-    def step(self, data: Data, rows: Array | None) -> Array:
+    def step(self, data: Data, rows: Array | None, kept: Sequence[Array] = ()) -> Array:
         """Take a step on these examples, and return their losses before it, in a form that `fetch` takes."""
         found, whole_step = self._pass(data, rows)
+        if kept:
+            found.set_masks(kept)
         for call in whole_step:
             call()
         return found.head.step_losses()
+
+    def descend(self, direction: Array, lr: Array) -> None:
+        """Subtract lr times the direction from `theta`."""
+        np.multiply(direction, lr, self.grad)
+        np.subtract(self.theta, self.grad, self.theta)
 
     def fetch(self, losses: list[Array]) -> Array:
         """Each network's summed loss for each of these passes: (passes, networks)."""
@@ -129,18 +172,6 @@ class Stack:
                 parts = heads.two_class_loss_sum(parts, np.exp(parts))()
             sums[places] = parts.sum(axis=1, dtype=float)
         return sums
-
-
-def _optimizer_call(optimizer: Optimizer, grad: Array, lr: Array) -> Call:
-    """The call that replaces the gradient by what the optimiser would subtract from theta."""
-    state = None
-
-    def call() -> None:
-        nonlocal state
-        direction, state = optimizer.direction(grad, state)
-        np.multiply(direction, lr, grad)
-
-    return call
 
 
 def _stacked(same_layer: Sequence[tuple[Array, Array]]) -> Array:

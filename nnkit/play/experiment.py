@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nnkit import inputs
-from nnkit.descent import Diverged
-from nnkit.engine.jobs import make_jobs
-from nnkit.engine.loop import train_stack
+from nnkit.descent import Diverged, Options
+from nnkit.engine.jobs import make_jobs, starting_points
 from nnkit.engine.stack import Stack
 from nnkit.inputs import Array
 from nnkit.mlp import MLP
 from nnkit.optimizers import Optimizer
+from nnkit.training import resume, train
 
 
 class DataSet(NamedTuple):
@@ -119,9 +119,7 @@ class Experiment:
         self.losses = [self.net.loss(*self.train, self.loss)]
         self.test_losses = [self.net.loss(*self.test, self.loss)]
         self.stopped = ""  # why it cannot go on
-        self._jobs = make_jobs([self.net], *self.train, self.optimizer, self.loss, self.test)
-        self._stack = Stack([self.net], [self.optimizer], self.loss)
-        self._rng = inputs.generator(settings.seed)
+        self._run = train(self.net, *self.train, self.optimizer, 0, settings.batch_size, settings.seed, loss=self.loss)
 
     @property
     def epoch(self) -> int:
@@ -132,19 +130,17 @@ class Experiment:
         if self.stopped:
             return
         epochs = min(epochs, MOST_EPOCHS - self.epoch)
-        size = self.settings.batch_size
         try:
-            with np.errstate(all="ignore"):
-                (run,) = train_stack(self._stack, self._jobs, epochs, size, self._rng, set(), lambda done: None)
-            if run.losses.max() > BLOWN_UP:  # `train_stack` measures against the start of this stretch only
+            run = resume(self._run, *self.train, epochs=epochs, validation=self.test, progress=False)
+            if run.losses.max() > BLOWN_UP:  # sooner than `resume` would give up
                 raise Diverged("")
         except Diverged:
             self.stopped = "The loss blew up. Try a smaller step size."
             return
         assert run.validation_losses is not None
-        self.net = run.net
-        self.losses.extend(run.losses)
-        self.test_losses.extend(run.validation_losses)
+        self._run, self.net = run, run.net
+        self.test_losses.extend(run.validation_losses[self.epoch :])
+        self.losses.extend(run.losses[self.epoch :])
         if self.epoch == MOST_EPOCHS:
             self.stopped = f"That is all: {MOST_EPOCHS:,} epochs."
 
@@ -157,8 +153,7 @@ class Experiment:
 
         A seed chooses the batches as well as the start. `sweep` would give every network the same batches.
         """
-        X, Y = self._jobs[0].data.X, self._jobs[0].data.Y
-        n = len(X)
+        n = len(self.train.X)
         size = min(self.settings.batch_size or n, n)
         steps_per_epoch = math.ceil(n / size)
         if self.epoch:
@@ -168,7 +163,8 @@ class Experiment:
 
         nets = [MLP(self.net.sizes, self.net.activation, seed) for seed in self.seeds()]
         generators = [inputs.generator(seed) for seed in self.seeds()]
-        stack = Stack(nets, [self.optimizer] * STARTS, self.loss)
+        jobs = make_jobs(starting_points(nets, [Options(loss=self.loss)] * STARTS, 0), *self.train, self.optimizer)
+        stack, (X, Y) = Stack(jobs), jobs[0].data
         examples = stack.load_data(X[None], Y[None])
         with np.errstate(all="ignore"):
             if size == n:
@@ -179,7 +175,7 @@ class Experiment:
             training_losses = stack.fetch([stack.measure(examples, None)]) / n
         if not np.all(training_losses <= BLOWN_UP):  # which NaN is not
             raise Diverged("")
-        return epochs, np.array([net.loss(*self.test, self.loss) for net in stack.nets()])
+        return epochs, np.array([net.loss(*self.test, self.loss) for net in stack.nets(range(STARTS))])
 
     def code(self) -> str:
         """A program whose `run.net` is the network as it now stands."""

@@ -12,7 +12,7 @@ import nnkit
 
 PRESENT = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
 DEVICES = [name for name, present in PRESENT.items() if present]
-ACTIVATIONS = ["relu", "sigmoid", "tanh", "exp", "identity"]
+ACTIVATIONS = ["relu", "leaky_relu", "sigmoid", "tanh", "exp", "identity"]
 OPTIMIZERS = [nnkit.SGD, nnkit.Momentum, nnkit.Adagrad, nnkit.Adam]
 
 
@@ -44,6 +44,19 @@ def test_the_backends_agree(device, activation, optimizer, loss, batch_size, spl
     options = {"loss": loss, "validation": (-X, y), "snapshots": [0, 5]}
     for ours, theirs in zip(nnkit.sweep(*given, **options), nnkit.sweep(*given, 0, "torch", device=device, **options)):
         assert type(theirs) is nnkit.Run and theirs.net.dtype == dtype
+        assert_allclose(everything(theirs), everything(ours), rtol=tolerance, atol=tolerance)
+
+
+@pytest.mark.parametrize("kind", [nnkit.AdamW, type("Own", (nnkit.RMSProp,), {})])
+def test_the_backends_agree_with_every_option_across_a_pause(device, kind):
+    dtype, tolerance = (np.float32, 1e-3) if device == "mps" else (np.float64, 1e-9)
+    X, y = nnkit.circles(10)
+    nets = [nnkit.MLP([2, 5, 4, 2], "leaky_relu", seed=seed, dtype=dtype) for seed in range(3)]
+    given = (nets, X, y, kind(lambda step: 0.03 / (1 + step)))
+    options = {"batch_size": 7, "validation": (-X, y), "weight_decay": 0.01, "dropout": 0.2, "patience": 3}
+    paused = nnkit.sweep(*given, 4, backend="torch", device=device, **options)
+    resumed = nnkit.resume(paused, X, y, epochs=8, validation=(-X, y))
+    for ours, theirs in zip(nnkit.sweep(*given, 12, **options), resumed, strict=True):
         assert_allclose(everything(theirs), everything(ours), rtol=tolerance, atol=tolerance)
 
 
@@ -99,6 +112,11 @@ def test_a_model_that_is_no_mlp_is_refused(kinds):
     modules = {"L": nn.Linear(2, 2), "R": nn.ReLU(), "T": nn.Tanh(), "D": nn.Dropout()}
     with pytest.raises(ValueError, match="model must begin and end with Linear"):
         nnkit.from_torch(nn.Sequential(*(modules[kind] for kind in kinds)))
+
+
+def test_a_leaky_relu_with_another_slope_is_refused():
+    with pytest.raises(ValueError, match=r"negative_slope=0\.2"):
+        nnkit.from_torch(nn.Sequential(nn.Linear(2, 2), nn.LeakyReLU(0.2), nn.Linear(2, 2)))
 
 
 def test_reversed_data_and_every_way_to_name_a_device(device):
