@@ -11,6 +11,7 @@ import pytest
 import nnkit
 from benchmarks.check_accuracy import every_answer
 from nnkit.checks import exercises, judge, observe, trial
+from nnkit.checks.observing import Record, observe_case
 from tools import solutions
 
 SEEDS = range(int(os.environ.get("NNKIT_SEEDS", 12)))
@@ -54,6 +55,16 @@ def test_right_answers_pass(name, capsys):
     assert capsys.readouterr().err == ""
 
 
+def record_of(exercise, seed, wrong):
+    """Observe a known mistake. Many are the reference with one thing changed, which a student's answer may not be.
+
+    So what it borrows is ignored, and after the first seed the time that it takes to find that out is saved.
+    """
+    if seed == 0 or exercise.costly:
+        return replace(observe(exercise, seed, wrong), borrowed=None)
+    return Record(tuple(observe_case(exercise, example.case, wrong) for example in trial.examples(exercise, seed)))
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_each_mistake_fails_under_its_own_name(name, shared_examples):
     exercise, misnamed = exercises()[name], {}
@@ -61,8 +72,7 @@ def test_each_mistake_fails_under_its_own_name(name, shared_examples):
     for mistake in exercise.mistakes:
         for i, answer in enumerate(mistake.answers):
             for seed in seeds_for(name):
-                # Many are the reference with one thing changed, which a student's answer may not be.
-                verdict = judge(exercise, seed, replace(observe(exercise, seed, answer), borrowed=None))
+                verdict = judge(exercise, seed, record_of(exercise, seed, answer))
                 if verdict.mistakes != tuple(each.name for each in exercise.mistakes if answer in each.answers):
                     misnamed.setdefault(f"{mistake.name}[{i}]", []).append((seed, verdict.status, verdict.mistake))
     assert not misnamed, "\n".join(f"{key}: {len(found)} seeds, {found[0]}" for key, found in misnamed.items())
