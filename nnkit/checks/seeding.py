@@ -56,7 +56,7 @@ def _seed_random(module: ModuleType, seed: int, undo: ExitStack) -> None:
 def _seed_numpy(module: ModuleType, seed: int, undo: ExitStack) -> None:
     undo.callback(module.set_state, module.get_state())
     _replace(module.bit_generator, "randbits", random.Random(seed).getrandbits, undo)  # for `default_rng()` and its kin
-    module.seed()
+    module.seed(seed)
 
 
 def _seed_torch(module: ModuleType, seed: int, undo: ExitStack) -> None:

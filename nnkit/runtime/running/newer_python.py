@@ -1,7 +1,8 @@
 """Recognise code in the syntax of a newer Python. Ruff's parser knows the syntax of every version."""
 
 import subprocess
-import sys
+
+from ruff.__main__ import find_ruff_bin
 
 from nnkit.runtime.notebooks.statements import without_magics
 
@@ -16,5 +17,5 @@ def has_newer_syntax(source: str) -> bool:
 
 def _parses(code: str, version: str) -> bool:
     options = ["--isolated", "--no-cache", "--select", "E902", "--target-version", version]
-    command = [sys.executable, "-P", "-m", "ruff", "check", *options, "-"]
+    command = [find_ruff_bin(), "check", *options, "-"]
     return subprocess.run(command, input=code.encode(), capture_output=True).returncode == 0
