@@ -20,6 +20,8 @@ ROOMY = 2**30  # with more than this, no write within a submission's allowance c
 NO_SPACE = re.compile("No space left on device|not enough space on the disk")
 NO_MEMORY = re.compile("MemoryError|(Cannot|can't) allocate memory|failed to map segment")
 NO_PROCESS = re.compile("Resource temporarily unavailable|can't start new thread")
+# A refusal that names no file: confined code cannot make the named semaphores that a pool of processes needs.
+NO_SEMAPHORE = re.compile(r"^PermissionError: \[Errno 13\] Permission denied$", re.MULTILINE)
 
 
 @dataclass
@@ -50,6 +52,8 @@ class Conditions:
             return f"this computer could not give the code the {MEMORY // 2**30} GB of memory that it may use"
         if NO_PROCESS.search(errors) and self.most_threads < PROCESSES // 4:
             return "this computer could start no more processes"
+        if NO_SEMAPHORE.search(errors):
+            return "the code uses a pool or a lock from multiprocessing, which confined code cannot have"
         return None
 
 

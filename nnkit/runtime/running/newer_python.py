@@ -2,7 +2,7 @@
 
 import subprocess
 
-from ruff.__main__ import find_ruff_bin
+from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
 from nnkit.runtime.notebooks.statements import without_magics
 

@@ -95,6 +95,13 @@ def test_too_few_processes_is_the_machines_fault_unless_the_code_took_them():
     assert marked(changed(SOLVED, relu=greedy)).total == FULL - 1
 
 
+@pytest.mark.guards("files")
+def test_a_pool_of_processes_that_confinement_refuses_is_no_mark():
+    relu = "def relu(t):\n    import multiprocessing\n    multiprocessing.Pool(1).close()\n    return np.maximum(t, 0)"
+    with pytest.raises(NotJudged, match="multiprocessing"):
+        marked(changed(SOLVED, relu=relu))
+
+
 def test_less_memory_than_is_promised_is_no_mark():
     code = """
 import resource
