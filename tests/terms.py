@@ -165,7 +165,7 @@ def new_term(tmp_path_factory):
     model.set_source()
     model.write("nbgrader_config.py", "c = get_config()")
     model.grade(roster=model.write("r.csv", "ID,Name\n0,Nobody\n"))  # which makes the gradebook
-    model.delete("grades", *model.root.glob("records/course/Identity-*"))
+    model.delete("grades", ".nnkit", *model.root.glob("records/course/Identity-*"))
     return lambda: Term(shutil.copytree(model.root, tmp_path_factory.mktemp("term"), dirs_exist_ok=True))
 
 

@@ -73,4 +73,4 @@ def test_two_copies_that_are_upgraded_apart_merge(term, tmp_path):
     one.grade(), other.grade()
     shutil.copytree(other.root / "records", one.root / "records", dirs_exist_ok=True)
     one.grade()
-    assert uploaded(one) == upload | {"overruled": ""} and "one copy of the course has 3" in one.said
+    assert uploaded(one) == upload | {"overruled": ""} and "in different copies of the course" in one.said

@@ -9,12 +9,13 @@ import sqlalchemy as sql
 from msgspec.structs import replace
 
 from nnkit.teach.course import adjustments
-from nnkit.teach.grading import cache, views
+from nnkit.teach.grading import views
 from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.course_state import CourseState, open_course
 from nnkit.teach.records import migration, store
 from nnkit.teach.records.kinds import Deal, Download, Erasure, MarkerEdit
 from nnkit.teach.records.people import Person
+from nnkit.teach.records.store import CACHE
 from nnkit.teach.reports import publish, summary
 
 DERIVED = (".csv", ".html", ".zip")  # in grades/
@@ -52,7 +53,7 @@ def _remove_derived(course: CourseState) -> None:
     for folder in (course.root / getattr(course.course, f"{step}_directory") for step in views.STEPS):
         for own in (each for each in folder.glob("*/") if course.people.is_erased(each.name)):
             shutil.rmtree(own)
-    for path in (course.root / cache.FOLDER).glob("*/*.json"):
+    for path in (course.root / CACHE).glob("*/*.json"):
         if course.people.is_erased(path.stem):
             path.unlink()
     for path in (course.root / publish.FOLDER).glob("*"):
@@ -65,7 +66,7 @@ def _remove_derived(course: CourseState) -> None:
 def _still_naming(root: Path, person: Person) -> list[str]:
     """List the files that still have the person's name or one of their ids in them."""
     traces, found = _traces(person), []
-    ours = {"source", "release", ".git", ".venv", cache.FOLDER}
+    ours = {"source", "release", ".git", ".venv", CACHE}
     for path in sorted(path for top in root.iterdir() if top.name not in ours for path in (top, *top.rglob("*"))):
         if path.is_file() and path.stat().st_size <= MOST_BYTES and not path.is_relative_to(root / migration.BACKUP):
             name = path.relative_to(root).as_posix()

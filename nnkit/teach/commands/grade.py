@@ -77,25 +77,31 @@ def _learn_roster(state: AssignmentState, roster: Roster | None) -> None:
     state.refresh()
 
 
-def _on_deleted_folders(state: AssignmentState) -> list[str]:
-    """Say so if somebody may have deleted a folder in submitted/ in order to withdraw the work."""
+def _on_folders_put_back(state: AssignmentState) -> list[str]:
+    """Say so if somebody may have meant something by deleting work in submitted/, or by putting older work there."""
     written = [each for each in state.students() if state.cache[each].submitted and state.hand_ins(each)]
-    if deleted := [each for each in written if not state.assignment.folder("submitted", each).exists()]:
-        command = f"nnkit student ID --withdraw {state.name}"
-        return [f"The folders of {first_few(deleted)} in submitted/ are put back. To withdraw work, run `{command}`."]
-    return []
+    deleted = [each for each in written if not state.assignment.folder("submitted", each).exists()]
+    if not deleted and not state.with_old_folders:
+        return []
+    return [
+        f"In submitted/, the work of {first_few(deleted + state.with_old_folders)} was gone, or an earlier hand-in. "
+        f"The work that counts is put back. To take a hand-in back, see `nnkit student ID --withdraw {state.name}`."
+    ]
 
 
 def _on_not_accepted(state: AssignmentState, marks: list[StudentMark], accepted: tuple[str, ...]) -> list[str]:
-    """Name those whose doubts arose in this run, since nobody can accept a doubt that they have not been shown."""
-    wanted = accept.wanted(state, accepted)
-    held = [mark.student for mark in marks if mark.student in wanted and mark.status == "graded" and mark.is_held]
-    if not held:
-        return []
-    return [
-        f"Not accepted: {', '.join(held)}. Their work was graded afresh in this run, and --accept settles only doubts "
-        "that you have been shown. Read those above, and give --accept again."
-    ]
+    """Name those who are still held back, and say why accepting has not released them."""
+    wanted, lines = accept.wanted(state, accepted), []
+    held = [mark for mark in marks if mark.student in wanted and mark.status == "graded" and mark.is_held]
+    undecided = [mark.student for mark in held if any(each.is_disputed and each.score is None for each in mark.by_hand)]
+    if undecided:
+        lines.append(f"Not accepted: {', '.join(undecided)}. A disputed answer has no one score to accept. Settle it.")
+    if others := [mark.student for mark in held if mark.student not in undecided]:
+        lines.append(
+            f"Not accepted: {', '.join(others)}. Their work was graded afresh in this run, and --accept settles only "
+            "doubts that you have been shown. Read those above, and give --accept again."
+        )
+    return lines
 
 
 def grade(
@@ -123,7 +129,7 @@ def grade(
             where = state.root / state.assignment.course.submitted_directory
             raise UserError(f"There are no students' folders in {where}. Name a download, a folder or a notebook.")
 
-        lines += _on_deleted_folders(state)
+        lines += _on_folders_put_back(state)
 
         def show(student: str) -> None:
             publish.write_feedback(state, views.update_student(state, student))

@@ -37,8 +37,9 @@ class AssignmentState:
         self.groups: dict[str, list[str]] = {}  # the members of each student's group in course.toml
         self.adjustments: dict[str, list[Adjustment]] = {}  # by student
         self._by_student: dict[type, dict[str, list[Record]]] = {}
-        groups = [[person.id for person in map(self.people.find, group) if person] for group in self.policy.groups]
-        submitted_folder.take_in(self.assignment, self.store, self.cache, groups, course.save)
+        self.with_old_folders = submitted_folder.take_in(
+            self.assignment, self.store, self.cache, self.policy, course.save
+        )
         formgrader.record_other_graders(self.assignment, self.store, course.gradebook, course.save)
         self.manual = ManualMarks(self.assignment, self.records, self.people)
         self.manual.refuse_deleted_questions()

@@ -144,7 +144,9 @@ class _Grader:
             return
         ended = {attempt.merged.entries[i].cell.grade_id: mark for i, mark in outcome.marks.items()}
         self.failing[attempt.sheet.name] = {
-            cell: " ".join(ended[cell].message.split())[:300] for cell in tests if ended[cell].status != "passed"
+            cell: " ".join(ended[cell].message.split())[:300].rstrip(":.")
+            for cell in tests
+            if ended[cell].status != "passed"
         }
 
     def _finish(self, job: _StudentJob) -> None:

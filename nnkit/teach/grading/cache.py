@@ -8,8 +8,8 @@ import msgspec
 from nnkit.storage import atomic
 from nnkit.teach.grading.notices import Kind, Notice
 from nnkit.teach.records.kinds import Problem
+from nnkit.teach.records.store import CACHE
 
-FOLDER = ".nnkit"
 NOT_HANDED_IN = "none"
 
 
@@ -72,7 +72,7 @@ class Cache(dict[str, StudentCache]):
     """One assignment's, by student."""
 
     def __init__(self, root: Path, assignment: str) -> None:
-        self.folder = root / FOLDER / assignment
+        self.folder = root / CACHE / assignment
 
     def __missing__(self, student: str) -> StudentCache:
         try:

@@ -15,6 +15,7 @@ from nnkit.teach.files import short_path
 from nnkit.teach.grading import choosing, enrolment, submitted_folder
 from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.submitted_folder import TIMESTAMP
+from nnkit.teach.grading.views import HANDED_IN
 from nnkit.teach.lms import archives, plain, systems
 from nnkit.teach.lms.interface import File, Lms, Owner, first_few
 from nnkit.teach.lms.roster import Roster
@@ -206,6 +207,10 @@ def take_single(
     hand_in = HandIn(route="single", origin=str(path.resolve()), paths=[path.name], lms=plain.LMS.name)
     if lms is not plain.LMS:
         hand_in = structs.replace(_hand_in(lms, files, path), route="single", participant="")
+    shown = path.name
+    if path.resolve().parent.parent == state.root / HANDED_IN / state.name:
+        shown = f"hand-in {path.name} of {path.resolve().parent.name}"
+        hand_in = structs.replace(hand_in, origin=f"hand-in {path.name}", paths=[])
     if at:
         hand_in = structs.replace(hand_in, time=at.isoformat())
     if not students:
@@ -223,7 +228,7 @@ def take_single(
     for student in ids:
         _keep(state, structs.replace(hand_in, student=student), _sources(path))
     names = [student if student in before else f"{student} (a new student)" for student in ids]
-    return f"Took in {path.name} as the work of {', '.join(names)}."
+    return f"Took in {shown} as the work of {', '.join(names)}."
 
 
 def set_time(state: AssignmentState, students: list[str], at: datetime) -> str:

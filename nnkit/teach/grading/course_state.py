@@ -17,13 +17,13 @@ from nnkit.teach.course import adjustments, create, database, policy
 from nnkit.teach.course.adjustments import Adjustment
 from nnkit.teach.course.assignment import folders, sources
 from nnkit.teach.course.config import course_directory
-from nnkit.teach.grading import cache, formgrader
+from nnkit.teach.grading import formgrader
 from nnkit.teach.grading.gradebook import Gradebook
 from nnkit.teach.records import migration
 from nnkit.teach.records.digests import digest_of
 from nnkit.teach.records.hand_ins import HandIns
 from nnkit.teach.records.people import People
-from nnkit.teach.records.store import Records
+from nnkit.teach.records.store import CACHE, Records
 
 LOCK = ".nnkit-grade.lock"
 
@@ -33,16 +33,18 @@ class CourseState:
 
     def __init__(self, course: CourseDirectory, gradebook: Gradebook) -> None:
         self.root, self.course, self.gradebook = Path(course.root), course, gradebook
-        self.scratch = self.root / cache.FOLDER / ".scratch"  # in the course, so that no work is left elsewhere
+        self.scratch = self.root / CACHE / ".scratch"  # in the course, so that no work is left elsewhere
         self.sources = sources(course)
-        self.records = Records(self.root)
+        self.records = Records(self.root, self.sources)
         if migration.migrate(self.root, self.records, gradebook.db):
             create.ignore_derived(course)
         self.people = People(self.records)
         self._hand_ins: dict[str, HandIns] = {}
         self._register_nbgraders_students()
+        formgrader.forget_lost_records(self.records, gradebook, self.sources, self.people)
         formgrader.record_changes(self.records, gradebook, self.save)
         self._refuse_work_without_source()
+        gradebook.remove_assignments_but(self.sources)
 
     @cached_property
     def policies(self) -> dict[str, policy.Policy]:
@@ -125,7 +127,7 @@ def open_course(root: Path) -> Iterator[CourseState]:
     sources(course)  # so that nothing is written into a folder that is no course
     try:
         with locked(Path(course.root)), closing(Gradebook(course)) as gradebook:
-            atomic.write(Path(course.root, cache.FOLDER, ".gitignore"), "*\n", durable=False)
+            atomic.write(Path(course.root, CACHE, ".gitignore"), "*\n", durable=False)
             state = CourseState(course, gradebook)
             shutil.rmtree(state.scratch, ignore_errors=True)  # a killed run may have left some
             try:

@@ -1,7 +1,8 @@
 """Make records of what people have put into the gradebook, with formgrader or with nbgrader's other tools."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from nnkit.teach.grading.gradebook import Gradebook, NotebookRows, SubmissionRow
 from nnkit.teach.records.digests import digest_of
 from nnkit.teach.records.hand_ins import HandIns
 from nnkit.teach.records.kinds import Comment, ExtraCredit, ImportedMarks, Score, Setting
+from nnkit.teach.records.people import People
 from nnkit.teach.records.store import RecordFolder, Records
 from nnkit.teach.records.written import Written, WrittenCell, split_comment
 
@@ -91,6 +93,20 @@ def _finish(gradebook: Gradebook, changes: Changes, save: Callable[[], None]) ->
     for row_id, written in changes.items():
         gradebook.set_written(row_id, written)
     gradebook.commit()
+
+
+def forget_lost_records(records: Records, gradebook: Gradebook, assignments: Iterable[str], people: People) -> None:
+    """Have whatever nnkit wrote from records that are gone recorded afresh, as if somebody had typed it."""
+    if records.is_listed:  # in which case a loss is refused
+        return
+    for name in assignments:
+        ids = records.ids(name)
+        for rows in gradebook.submissions(name, by_hand=True):
+            for notebook in rows.notebooks.values() if not people.is_erased(rows.student) else []:
+                cells = notebook.written.cells.items()
+                kept = {cell: old for cell, old in cells if ids.issuperset(chain(*old.records.values()))}
+                if len(kept) < len(cells):
+                    gradebook.set_written(notebook.id, replace(notebook.written, cells=kept))
 
 
 def record_changes(records: Records, gradebook: Gradebook, save: Callable[[], None], only: str = "") -> None:

@@ -6,6 +6,7 @@ nbgrader's tables are used directly, since its objects take several times as lon
 
 import json
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -194,6 +195,16 @@ class Gradebook:
         self.db.execute(sql.delete(WRITTEN).where(WRITTEN.c.id.in_([rows.id, *ids])))
         self.db.execute(sql.delete(SUBMITTED_NOTEBOOKS).where(SUBMITTED_NOTEBOOKS.c.id.in_(ids)))
         self.db.execute(sql.delete(SUBMISSIONS).where(SUBMISSIONS.c.id == rows.id))
+
+    def remove_assignments_but(self, names: Container[str]) -> None:
+        """Remove what nnkit alone entered for assignments that have since been renamed or dropped, and commit."""
+        for _, name, _ in self.due_dates():
+            found = [] if name in names else self.submissions(name, by_hand=True)
+            if found and all(each.written.work for rows in found for each in rows.notebooks.values()):
+                for rows in found:
+                    self.remove(rows)
+                self._book.remove_assignment(name)
+        self.commit()
 
     def remove_student(self, student: str) -> None:
         """Remove a student, unless they still have a submission."""

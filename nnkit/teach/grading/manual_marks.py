@@ -72,6 +72,7 @@ class ManualMark:
     records: list[AnswerRecord] = field(default_factory=list)
     instructors: list[Opinion] = field(default_factory=list)
     markers: list[Opinion] = field(default_factory=list)
+    verdict_ids: list[str] = field(default_factory=list)  # the records of the markers' opinions
     is_final: bool = False
     is_outdated: bool = False
 
@@ -88,6 +89,21 @@ def _agreed(opinions: list[Opinion]) -> float | None:
     return scores.pop() if len(scores) == 1 and not any(opinion.asks for opinion in opinions) else None
 
 
+def _still_counting(opinions: list[Opinion], points: float) -> list[Opinion]:
+    """Leave out what has been marked again since the points changed.
+
+    An outdated score of the instructor's gives way only to a later one out of the new points, and takes with it the
+    older verdicts, which it had settled.
+    """
+    fresh = [each.made for each in opinions if not each.is_outdated and each.out_of == points]
+    old = [each for each in opinions if each.record and each.is_outdated and each.made < max(fresh, default="")]
+    since = max((each.made for each in old), default="")
+    left = [each for each in opinions if each not in old and (each.record or each.made > since)]
+    if all(each.is_outdated for each in left):
+        return left
+    return [each for each in left if each.record or not each.is_outdated]
+
+
 def _dispute(answer: Answer, opinions: list[Opinion]) -> Notice:
     cell, scores = answer.cell, " ".join(f"{each:g}" for each in sorted({s for one in opinions for s in one.scores}))
     if askers := [opinion.by for opinion in opinions if opinion.asks]:
@@ -97,7 +113,8 @@ def _dispute(answer: Answer, opinions: list[Opinion]) -> Notice:
     if all(opinion.record for opinion in opinions):
         if len({opinion.record and opinion.record.student for opinion in opinions}) > 1 and answer.group_mates:
             return notice(NoticeKind.GROUP_MARKS_DIFFER, cell=cell)
-        given = ", ".join(f"one copy of the course has {each}" for each in scores.split())
+        given = " and ".join(f"{each.scores[0]:g} ({each.made[:16].replace('T', ' ')} UTC)" for each in opinions)
+        given = f"it was given {given}, in different copies of the course or of its gradebook"
     else:
         words = [f"{each.by} {'has' if each.record else 'gave'} {each.scores[0]:g}" for each in opinions]
         given = ", ".join(words)
@@ -116,10 +133,10 @@ class ManualMarks:
 
     def __init__(self, assignment: Assignment, records: RecordFolder, people: People) -> None:
         self.assignment, self.edits = assignment, Edits()
-        self._imported: dict[tuple[str, str], str] = {}  # when each edit was
+        self._imported: dict[tuple[str, str], MarkerEdit] = {}  # the first record of each edit
         for each in records.all(MarkerEdit):
             self.edits.merge([each.edit])
-            self._imported.setdefault(self._name_of(each.edit), each.made)
+            self._imported.setdefault(self._name_of(each.edit), each)
         self._records: dict[tuple[str, str, str], list[AnswerRecord]] = defaultdict(list)
         for kind in (Score, ExtraCredit, Comment, Deal):
             for record in records.current(kind):
@@ -160,7 +177,8 @@ class ManualMarks:
         full = self.full_marks.get(f"{answer.sheet}/{answer.cell}", [])
         scores = edits.scores(verdict, answer.points)
         is_outdated = any(scores) and rubric.is_outdated(verdict, answer.points, full, edits)
-        remarks, made = rubric.remarks(verdict, full, edits), self._imported.get(self._name_of(edit), "")
+        remarks, imported = rubric.remarks(verdict, full, edits), self._imported.get(self._name_of(edit))
+        made = imported.made if imported else ""
         return Opinion(edit.by, scores, verdict.out_of, made, remarks, verdict.ask, verdict.note, is_outdated)
 
     def _about(self, answer: Answer, kind: type[Kind], student: str) -> list[Kind]:
@@ -194,11 +212,7 @@ class ManualMarks:
 
     def _scored(self, answer: Answer) -> ManualMark:
         instructors, markers = self._opinions(answer)
-        everybodys = markers + instructors
-        newest = max((opinion.made for opinion in everybodys if not opinion.is_outdated), default="")
-        counting = [
-            each for each in everybodys if not (each.is_outdated and newest > (each.made if each.record else ""))
-        ]
+        counting = _still_counting(markers + instructors, answer.points)
         is_final = any(opinion.record and opinion.record.final for opinion in counting)
         if is_final:
             counting = [opinion for opinion in counting if opinion.record]
@@ -226,8 +240,10 @@ class ManualMarks:
             given = " and ".join(f"{extra:g}" for extra in extras)
             notices = [*notices, notice(NoticeKind.EXTRA_CREDIT_DIFFERS, cell=answer.cell, given=given)]
         comments = dict.fromkeys(record.value for record in self._own_or_groups(answer, Comment) if record.value)
+        verdicts = [edit for deal in self._about(answer, Deal, answer.student) for edit in self.verdicts(deal.card)]
         return replace(
             mark,
+            verdict_ids=[self._imported[self._name_of(edit)].id for edit in verdicts],
             extra=extras[0] or None if len(extras) == 1 else None,
             comment="\n".join(comments),
             notices=notices,

@@ -1,12 +1,12 @@
 """nbgrader's submitted/ folder: a view of the work that counts, into which `nbgrader collect` or anybody may put more.
 
-What is new there becomes a hand-in. Deleting from it says nothing, and what was deleted is put back.
+What is new there becomes a hand-in. Deleting from it, or restoring an old copy of it, says nothing.
 """
 
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from nbgrader.utils import parse_utc
 from nnkit.runtime.notebooks.beside import TooManyFiles, visible_files
 from nnkit.teach import files
 from nnkit.teach.course.assignment import Assignment, folders
+from nnkit.teach.course.policy import Policy
 from nnkit.teach.grading.cache import Cache
 from nnkit.teach.records.digests import digest_of, file_digests
 from nnkit.teach.records.hand_ins import HandIns
@@ -59,11 +60,19 @@ def timestamp(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
 
 
-def _is_new(found: Contents, last_seen: dict[str, str] | None, known: set[str]) -> bool:
-    """Has somebody put something there? With no note of how it was left, only files that no hand-in has are new."""
-    if last_seen is not None:
-        return not found.digests.items() <= last_seen.items()
-    return any(digest not in known for name, digest in found.digests.items() if name != TIMESTAMP)
+def _has_more(found: Contents, last_seen: dict[str, str]) -> bool:
+    return not found.digests.items() <= last_seen.items()
+
+
+def _is_known(found: Contents, hand_ins: list[HandIn], zone: tzinfo | None, *, by_time_too: bool) -> bool:
+    """Has a folder only files that these hand-ins have? nbgrader's timestamp can tell the same work handed in anew."""
+    digests = {digest for each in hand_ins for digest in each.files.values()}
+    if any(digest not in digests for name, digest in found.digests.items() if name != TIMESTAMP):
+        return False
+    if not by_time_too or TIMESTAMP not in found.work:
+        return True
+    time = with_timestamp(HandIn(route="submitted", origin=""), found.work[TIMESTAMP]).when
+    return any(each.when.replace(tzinfo=each.when.tzinfo or zone or UTC) == time for each in hand_ins if each.when)
 
 
 def _keep(store: HandIns, student: str, folder: Path, found: Contents) -> None:
@@ -81,24 +90,29 @@ def _keep(store: HandIns, student: str, folder: Path, found: Contents) -> None:
 
 
 def take_in(
-    assignment: Assignment, store: HandIns, cache: Cache, groups: list[list[str]], save: Callable[[], None]
-) -> None:
-    """Keep whatever somebody has put into the students' folders. `groups` are those of course.toml."""
-    changed, people = {}, store.people
+    assignment: Assignment, store: HandIns, cache: Cache, policy: Policy, save: Callable[[], None]
+) -> list[str]:
+    """Keep whatever is new in the students' folders. Return whose folders somebody has filled with older work."""
+    new, old, people = {}, [], store.people
+    groups = [[person.id for person in map(people.find, group) if person] for group in policy.groups]
     mates = {member: group for group in groups for member in group}
     for name, folder in folders(assignment.course, "submitted", "*", assignment.name).items():
-        if people.is_erased(name):
+        found, last_seen = contents(folder), cache[name].submitted
+        if people.is_erased(name) or (last_seen is not None and not _has_more(found, last_seen)):
             continue
-        student, found = people.register(name).id, contents(folder)
-        own = [each for member in mates.get(student, [student]) for each in store.of(member)]
-        if _is_new(found, cache[name].submitted, {digest for each in own for digest in each.files.values()}):
+        student = people.register(name).id
+        own = [each for member in mates.get(student, [student]) for each in store.all_versions(member)]
+        if not _is_known(found, own, policy.zone, by_time_too=last_seen is not None):
             _keep(store, student, folder, found)
-            changed[name] = found.digests
-    if changed:
+            new[name] = found.digests
+        elif last_seen is not None:
+            old.append(name)
+    if new:
         save()
-    for name, digests in changed.items():
-        cache[name].submitted, cache[name].submitted_from = digests, ""
+    for name in [*new, *old]:
+        cache[name].submitted, cache[name].submitted_from = new.get(name), ""
         cache.save(name)
+    return old
 
 
 def fill(folder: Path, student: str, work: dict[str, Path], time: datetime | None, cache: Cache, scratch: Path) -> None:
@@ -106,7 +120,7 @@ def fill(folder: Path, student: str, work: dict[str, Path], time: datetime | Non
     cached, source = cache[student], digest_of([{name: str(path) for name, path in work.items()}, str(time)])
     if cached.submitted_from == source and all((folder / name).exists() for name in cached.submitted or {}):
         return
-    if cached.submitted is not None and _is_new(contents(folder), cached.submitted, set()):
+    if cached.submitted is not None and _has_more(contents(folder), cached.submitted):
         return  # something has come during this run, and the next one takes it in
     new, old = scratch / "filling", scratch / "replaced"
     for leftover in (new, old):

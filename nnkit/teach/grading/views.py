@@ -17,7 +17,7 @@ from nnkit.teach.grading.gradebook import NotebookRows, SubmissionRows
 from nnkit.teach.grading.manual_marks import ManualMark
 from nnkit.teach.grading.marks import NotebookMark, StudentMark, class_marks, mark_of
 from nnkit.teach.records.digests import digest_of
-from nnkit.teach.records.kinds import Comment, Setting
+from nnkit.teach.records.kinds import Comment, Setting, Withdrawal
 from nnkit.teach.records.written import Written, WrittenCell, line_of
 
 HANDED_IN = "handed-in"
@@ -26,7 +26,7 @@ SECRET = "submission_secret.txt"  # by which nbgrader's exchange gives feedback 
 
 
 def _written_cell(mark: ManualMark) -> WrittenCell:
-    records: dict[str, list[str]] = {}
+    records = {"MarkerEdit": mark.verdict_ids} if mark.verdict_ids else {}
     for record in mark.records:
         records.setdefault(type(record).__name__, []).append(record.id)
     box = "\n".join(filter(None, [*map(line_of, mark.remarks), mark.comment]))
@@ -93,7 +93,7 @@ def _write_submitted(state: AssignmentState, student: str) -> None:
     folder, cached = state.assignment.folder("submitted", student), state.cache[student]
     order = choosing.in_order(state.hand_ins(student), state.policy.zone)
     if not order:
-        if state.store.of(student) or cached.submitted:
+        if state.store.of(student) or cached.submitted_from:
             _remove(folder, student)
         return
     last, counted = order[-1], list(state.counted(student).values())
@@ -201,7 +201,9 @@ def update(state: AssignmentState) -> list[StudentMark]:
         if mark.notebooks and not (mark.student in found and formgrader.has_changes(found[mark.student])):
             _write_submission(state, mark, found.get(mark.student))
     for rows in found.values():
-        if not state.has_work(rows.student) and any(each.written.work for each in rows.notebooks.values()):
+        was_withdrawn = bool(state.store.of(rows.student) or state.about(rows.student, Withdrawal))
+        is_ours = any(each.written.work for each in rows.notebooks.values())
+        if is_ours and not state.has_work(rows.student) and (was_withdrawn or state.cache[rows.student].choice):
             book.remove(rows)
     known = {student for student, _, _ in book.students()}
     for person in (person for person in state.people.by_id.values() if person.registered and person.id not in known):

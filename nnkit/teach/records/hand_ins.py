@@ -75,6 +75,10 @@ class HandIns:
         found.sort(key=lambda each: (each.taken, each.key))
         return [replace(hand_in, number=number) for number, hand_in in enumerate(found, start=1)]
 
+    def all_versions(self, student: str) -> list[HandIn]:
+        """List a student's hand-ins as they have been at any time."""
+        return [each for versions in self._versions.get(student, {}).values() for each in versions]
+
     def kept(self, student: str) -> list[HandIn]:
         return [each for each in self.of(student) if each.status == "kept"]
 

@@ -7,7 +7,7 @@ import json
 import secrets
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -23,7 +23,7 @@ from nnkit.teach.records.digests import digest_of, file_digests
 from nnkit.teach.records.kinds import FORMAT, AnyRecord, Erasure, HandIn, ImportedMarks, Record, Setting, SettingName
 from nnkit.teach.tables.names import key
 
-FOLDER = "records"
+FOLDER, CACHE = "records", ".nnkit"
 FOR_GIT = {".gitignore": "!*\n*.part\n.DS_Store\n", ".gitattributes": "* -text\n"}  # keep every file, byte for byte
 NAME_LENGTH = 20  # of the part of a digest that names a file, since Windows limits a path's length
 FLUSHES_AT_ONCE = 32  # a disk serves many in the time of one
@@ -132,6 +132,10 @@ class RecordFolder:
             self._paths[record.id].append(path)
         self._unsaved, self._unsaved_files = [], set()
 
+    def owners(self) -> dict[str, str]:
+        """Return whom each record is about, by its id."""
+        return {record.id: record.student for kind in self._by_kind.values() for record in kind.values()}
+
     def delete_erased(self) -> None:
         """Delete the records about erased people, which a merge may have brought back, and the files only they had."""
         records = [record for kind in self._by_kind.values() for record in kind.values()]
@@ -152,17 +156,45 @@ def erasure_digest(salt: str, student: str) -> str:
 class Records:
     """All of a course's records. An assignment's are read when they are first asked for."""
 
-    def __init__(self, root: Path) -> None:
-        self.path = root / FOLDER
+    def __init__(self, root: Path, assignments: Container[str] = ()) -> None:
+        """`assignments` are those that have a source. The records of any other may have been moved on purpose."""
+        self.path, self._must_be_whole = root / FOLDER, assignments
         self._assignments: dict[str, RecordFolder] = {}
         self._erasures: list[Erasure] = []
         self.course = RecordFolder(self.path / "course", self._is_about_the_erased)
         self.apply_erasures()
+        self._refuse_if_incomplete(self.course)
+        self.is_listed = self._list_of(self.course).exists()  # would a loss have been noticed?
+
+    def _list_of(self, folder: RecordFolder) -> Path:
+        """Return where this copy of the course lists the records of a folder from which its views were made."""
+        return self.path.parent / CACHE / ".records" / f"{folder.path.relative_to(self.path).as_posix()}.json"
+
+    def _refuse_if_incomplete(self, folder: RecordFolder) -> None:
+        """Stop before views are made again from fewer records, as after a deletion or from an old backup."""
+        try:
+            had = json.loads(self._list_of(folder).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return
+        gone = [Record(id=name, student=had[name]) for name in had.keys() - folder.owners().keys()]
+        if lost := sum(not self._is_about_the_erased(record) for record in gone):
+            raise UserError(
+                f"{folder.path} lacks {lost} of the records that this copy of the course had. Nothing was changed. "
+                "Copy them back from git, a backup or another copy, beside those that are there. If they are gone "
+                f"for good, delete {CACHE}/, and nnkit recovers what submitted/ and the gradebook still hold."
+            )
+
+    def ids(self, assignment: str) -> set[str]:
+        """Return the ids of an assignment's saved records, without reading them."""
+        names = (path.name for path in (self.path / "assignments" / assignment).glob("*-*.json"))
+        return {name.partition("-")[2][:NAME_LENGTH] for name in names}
 
     def of(self, assignment: str) -> RecordFolder:
         if assignment not in self._assignments:
-            folder = self.path / "assignments" / assignment
-            self._assignments[assignment] = RecordFolder(folder, self._is_about_the_erased)
+            folder = RecordFolder(self.path / "assignments" / assignment, self._is_about_the_erased)
+            if assignment in self._must_be_whole:
+                self._refuse_if_incomplete(folder)
+            self._assignments[assignment] = folder
         return self._assignments[assignment]
 
     def assignments(self) -> list[str]:
@@ -196,3 +228,4 @@ class Records:
                 atomic.write(self.path / name, text)
         for folder in (self.course, *self._assignments.values()):
             folder.save()
+            atomic.write(self._list_of(folder), json.dumps(folder.owners(), sort_keys=True), durable=False)

@@ -83,6 +83,37 @@ def test_an_old_gradebook_that_is_put_back_undoes_nothing(term):
     assert term.export() == {"ana": 9} and by_hand(term) == {"ana": 3}
 
 
+@pytest.mark.parametrize("from_backup", [False, True])
+def test_lost_records_stop_every_command_and_what_the_views_hold_is_recovered(term, tmp_path, from_backup):
+    graded(term, {"ana": "Alpha"})
+    backup = shutil.copytree(term.root / "records", tmp_path / "backup")
+    term.hand_in("bo")
+    pages(term)
+    take(term, Marker(term).give("Alpha", 3, "From a page.").save())
+    term.mark("2", 1)
+    term.delete("records")
+    if from_backup:
+        shutil.copytree(backup, term.root / "records")
+    for command in (term.grade, term.export):
+        with pytest.raises(UserError, match=r"lacks \d+ of the records"):
+            command()
+    term.delete(".nnkit")
+    term.grade(roster=term.roster())
+    assert term.export(auto_only=False) == {"ana": 9, "bo": 7} and "From a page." in term.page("ana")
+
+
+def test_an_old_copy_of_submitted_is_no_new_work(term, tmp_path):
+    term.hand_in("ana", term.work(WRONG), at="2026-03-01 10:00Z")
+    old = shutil.copytree(term.root / "submitted", tmp_path / "old")
+    term.hand_in("ana", at="2026-03-02 10:00Z")
+    shutil.copytree(old, term.root / "submitted", dirs_exist_ok=True)
+    assert term.grade()["ana"]["score"] == "6" and "an earlier hand-in" in term.said
+    assert (term.root / f"submitted/ana/{CHAPTER}/neuron.ipynb").read_text() == term.work()
+    shutil.copytree(old, term.root / "submitted", dirs_exist_ok=True)  # as `nbgrader collect` would, with a new time
+    term.write(f"submitted/ana/{CHAPTER}/timestamp.txt", "2026-03-03 10:00:00 UTC")
+    assert term.grade()["ana"]["score"] == "2"
+
+
 def test_two_assistants_grade_and_mark_and_merge(two_copies):
     one, other, merge = two_copies
     assert not {path.split("/")[0] for path in git(one.root, "ls-files").split()} & set(DERIVED)
@@ -107,7 +138,7 @@ def test_what_two_copies_say_differently_is_shown_and_never_chosen(two_copies):
         copy.hand_in("cy", copy.work(why=f"Version {score}"))
     merge()
     assert one.export() == {}
-    assert "marker 1 gave 1, marker 1 gave 2" in one.said and "one copy of the course has 2" in one.said
+    assert "marker 1 gave 1, marker 1 gave 2" in one.said and "in different copies of the course" in one.said
     assert "another copy of the course took in hand-in 1" in one.said
     pages(one)
     take(one, Marker(one, "settle").give("Alpha", 3).give("Beta", 4).save())
@@ -134,6 +165,8 @@ def test_graded_work_without_a_source_is_an_error(term):
     (term.root / "records/assignments" / CHAPTER).rename(term.root / "records/assignments/02-unit")
     publish_term(term.root)
     assert [(row["02-unit"], row["total"]) for row in term.table("grades/term.csv")] == [("9", "90")]
+    with term.gradebook() as book:
+        assert [each.name for each in book.assignments] == ["02-unit"]
 
 
 def test_a_renamed_worksheet_does_not_lose_its_marks_by_hand(term):

@@ -206,6 +206,34 @@ def test_a_score_above_the_points_never_lets_a_markers_older_one_count(term):
     assert term.export()["bo"] == 10
 
 
+def test_a_settled_mark_waits_after_new_points_until_it_is_marked_out_of_them(term):
+    guide = "A model. One point each: a; b; c; d."
+    term.write("source/02-neuron/neuron.ipynb", notebook(worksheet(RIGHT, guide)))
+    pages(term)
+    take(term, Marker(term).give("No idea", items=["A"]).save(), Marker(term).give("No idea", items=["A", "B"]).save())
+    old_page = Marker(term)
+    take(term, Marker(term, "settle").give("No idea", 3).save())
+    take(term, old_page.give("No idea", items=["D"]).save(), Marker(term).save())
+    term.write("source/02-neuron/neuron.ipynb", notebook(worksheet(RIGHT, guide, why_points=8)))
+    term.grade()
+    pages(term)
+    marker = Marker(term)
+    for item in "ABCD":
+        marker.reprice(item, 2)
+    take(term, marker.save())
+    assert by_hand(term)["bo"] == 3 and "out of 4, and is now worth 8" in notes(term)
+    take(term, marker.give("No idea", 6).save())
+    assert by_hand(term)["bo"] == 6 and not notes(term)
+
+
+def test_accepting_a_dispute_settles_it_only_if_it_has_one_score(term):
+    asking = Marker(term).give("doubles", 3, ask="Is it?").give("No idea", 1)
+    take(term, asking.save(), Marker(term).give("No idea", 2).save())
+    term.grade(accept=("all",))
+    assert "Not accepted: bo. A disputed answer has no one score" in term.said
+    assert term.export() == {"ana": 9, "cy": 9}
+
+
 def test_a_score_that_is_cleared_in_formgrader_is_marked_afresh(term):
     first = Marker(term).give("doubles", 3).save()
     take(term, first)
