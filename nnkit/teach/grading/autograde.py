@@ -16,7 +16,6 @@ from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.running.errors import NotJudged, Unconfined
 from nnkit.runtime.running.task import Result, Task
 from nnkit.storage import atomic
-from nnkit.teach.course import materials
 from nnkit.teach.course.worksheet import Worksheet
 from nnkit.teach.grading import choosing, graded_notebook, notebook_grades, views, workers
 from nnkit.teach.grading.assignment_state import AssignmentState
@@ -57,10 +56,8 @@ class _StudentJob:
 
 def blank_task(state: AssignmentState, sheet: Worksheet, hidden: list[Path]) -> Task:
     """Make what is the same in every student's task. Their code sees neither the course nor the `hidden` folders."""
-    assignment, may_be_unconfined = state.assignment, bool(state.course.records.course.setting("unconfined"))
-    needed = {name: assignment.files[name] for name in materials.for_grading(assignment)}
-    task = assignment.blank_task(sheet, state.timeout, state.seed, *hidden)
-    return replace(task, files=needed, allow_unconfined=may_be_unconfined)
+    task = state.assignment.blank_task(sheet, state.timeout, state.seed, *hidden)
+    return replace(task, allow_unconfined=bool(state.course.records.course.setting("unconfined")))
 
 
 def _attempt(sheet: Worksheet, version: Version | None) -> Attempt:
@@ -135,7 +132,7 @@ class _Grader:
                 replace(blank, source=own.source) if blank.answer else blank for blank, own in zip(sheet.cells, solved)
             ]
             attempt = Attempt(sheet, None, merge(sheet.cells, cells))
-            yield (None, attempt), self.blanks[sheet.name].of(attempt.merged.entries, self.state.assignment.files)
+            yield (None, attempt), self.blanks[sheet.name].of(attempt.merged.entries, {}).with_secrets_shown()
 
     def _note_failing(self, attempt: Attempt, outcome: Result | NotJudged) -> None:
         tests = attempt.sheet.tests

@@ -10,12 +10,13 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.teach.files import short_path
 
 MOST_FILES, MOST_BYTES, MOST_DEPTH = 50_000, 4 * 2**30, 20
+LITTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
 STUDENTS_FILES, STUDENTS_BYTES = 900, 200 * 2**20
 
 
 def ignored(name: str) -> bool:
     """Is it a checkpoint, or something that an operating system left behind?"""
-    return any(part.startswith((".", "__")) or part.lower() in ("thumbs.db", "desktop.ini") for part in name.split("/"))
+    return any(part.startswith(".") or part.lower() in LITTER for part in name.split("/"))
 
 
 def _extract(opened: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path, archive: Path) -> None:

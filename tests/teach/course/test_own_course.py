@@ -80,7 +80,7 @@ def test_students_check_a_private_exercise_without_its_reference_and_are_graded_
     assert "3/20  in all" in said and "Warning" not in said
 
     (own.root / "private/huber.py").write_text(PRIVATE.replace("return np.where", "return 2 * np.where"))
-    assert own.grade()["right"]["score"] == "0"
+    assert own.grade()["right"]["status"] == "not-judged" and "your own solutions fail it" in own.said
 
 
 @pytest.mark.parametrize(

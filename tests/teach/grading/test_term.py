@@ -240,7 +240,7 @@ def test_long_names_and_a_broken_zip_cost_nobody_else_anything(term):
 
 
 def test_a_zipped_notebook_finds_its_neighbours(term):
-    work = zipped({"hw/neuron.ipynb": term.work("from mine import double"), "hw/mine.py": RIGHT})
+    work = zipped({"hw/neuron.ipynb": term.work("from mine import double"), "hw/mine/__init__.py": RIGHT})
     assert term.grade(term.write("mail.zip", work), "ana")["ana"]["score"] == "6"
 
 
