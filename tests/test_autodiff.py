@@ -116,6 +116,7 @@ def test_an_array_on_the_left_is_a_constant():
     assert gradient.tolist() == [6, 9]
 
 
+@pytest.mark.slow
 def test_a_long_program_needs_no_recursion_and_a_second_pass_starts_clean():
     x = y = Node(1.0)
     for _ in range(50_000):

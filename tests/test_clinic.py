@@ -34,6 +34,7 @@ def charts(fault):
     return [clinic.broken_run(fault, seed) for seed in range(8)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", MEASURES)
 def test_a_wide_gap_parts_each_fault_from_those_that_are_still_in_question(fault):
     order = [*MEASURES, "healthy"]

@@ -77,6 +77,7 @@ def assert_same(run, other, tolerance=1e-9):
         assert_allclose(run.validation_losses, other.validation_losses, rtol=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", BACKENDS)
 @settings(max_examples=60)
 @given(
@@ -212,6 +213,7 @@ def test_a_faulty_step_is_named(step, error, message):
         nnkit.train(NET, X, Y, type("Own", (nnkit.Optimizer,), {"step": step})(0.1), 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", BACKENDS)
 @settings(max_examples=50)
 @given(

@@ -135,6 +135,7 @@ ANSWERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ANSWERS)
 def test_the_cause_and_the_line(kind):
     name, code, causes, phrases = ANSWERS[kind]
@@ -204,6 +205,7 @@ ENDLESS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ENDLESS)
 def test_an_endless_answer_is_stopped_at_its_line(kind):
     name, code = ENDLESS[kind]

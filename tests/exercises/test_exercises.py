@@ -20,10 +20,8 @@ EDGES = tomllib.loads(Path(__file__).with_name("edges.toml").read_text(encoding=
 
 # Their checks call an answer hundreds of times on each draw.
 STATISTICAL = {"dropout_mask", "init_parameters", "minibatches", "shuffle_together", "stratified_split"}
-NAMES = [
-    pytest.param(name, marks=[pytest.mark.slow] if exercise.costly or name in STATISTICAL else [])
-    for name, exercise in exercises().items()
-]
+SLOW = {*STATISTICAL, "attention", "causal_attention", "count_regions", "fit", "scaled_attention"}
+NAMES = [pytest.param(name, marks=[pytest.mark.slow] if name in SLOW else []) for name in exercises()]
 
 
 def seeds_for(name):

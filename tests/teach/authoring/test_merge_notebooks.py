@@ -127,6 +127,7 @@ def test_random_edits_are_never_lost_and_a_second_merge_does_nothing(data):
 EDIT = st.dictionaries(st.integers(0, 9), st.sampled_from(["", "{}\nnew", "changed {}"]), max_size=3)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 @given(EDIT, EDIT)
 def test_lines_merge_as_git_merges_them(tmp_path_factory, own, newer):

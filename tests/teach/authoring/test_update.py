@@ -46,6 +46,7 @@ def test_a_course_of_the_first_release_is_updated_once_and_gets_only_the_new_cha
     assert "would be added" in update(course.root, ("12",), Options(dry_run=True)).lines[0]
 
 
+@pytest.mark.slow
 def test_a_graded_assignment_waits_until_it_is_asked_for_and_keeps_its_marks(tmp_path):
     zipfile.ZipFile(GRADED).extractall(tmp_path)
     root = next(tmp_path.rglob("gradebook.db")).parent

@@ -29,6 +29,7 @@ def passes(exercise, seed):
     return judge(exercise, seed, observe(exercise, seed, lambda x: x)).status == "passed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("offset", range(5))
 def test_an_edge_that_one_draw_in_twenty_lacks_is_found(offset):
     def cases(rng):

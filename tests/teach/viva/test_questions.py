@@ -83,6 +83,7 @@ AWKWARD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", AWKWARD.values(), ids=AWKWARD)
 def test_keys_are_right_and_the_same_again_for_awkward_code(code, monkeypatch):
     first = asked(code, "f(x=np.array([1., 2., 4.]))", monkeypatch)
