@@ -31,10 +31,10 @@ while True:
     sys.stdout.flush()
     if not sys.stdin.buffer.peek():
         break
-    sizes, starts, X, y, lr, epochs, batch_size = pickle.load(sys.stdin.buffer)
+    sizes, starts, X, y, optimizer, lr, epochs, batch_size = pickle.load(sys.stdin.buffer)
     start = getattr(time, clock)()
     nets = [nnkit.MLP(sizes, seed=seed, dtype=np.float32) for seed in range(starts)]
-    runs = nnkit.sweep(nets, X, y, nnkit.SGD(lr), epochs, batch_size, progress=False)
+    runs = nnkit.sweep(nets, X, y, getattr(nnkit, optimizer)(lr), epochs, batch_size, progress=False)
     taken = getattr(time, clock)() - start
     arrays = [array for run in runs for layer in [[run.losses], *run.net.layers] for array in layer]
     reply = taken, hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
@@ -68,8 +68,9 @@ class Runner:
         self._requests, self._replies = self._process.stdin, self._process.stdout
         pickle.load(self._replies)  # so that its imports slow nobody else
 
-    def seconds(self, work: Work) -> float:
-        pickle.dump((work.sizes, work.starts, work.X, work.y, LR, work.epochs, work.batch_size), self._requests)
+    def seconds(self, work: Work, optimizer: str = "SGD") -> float:
+        request = work.sizes, work.starts, work.X, work.y, optimizer, LR, work.epochs, work.batch_size
+        pickle.dump(request, self._requests)
         self._requests.flush()
         taken, self.fingerprint = pickle.load(self._replies)
         return taken

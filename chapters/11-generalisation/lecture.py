@@ -296,7 +296,7 @@ plots.curves(methods, test_errors.T, "", "test error (%)", marks=True, ax=ax)
 r"""
 Every method removes more than half the errors of the network that fits every label. Their means lie within about a point of each other, and their order changes from seed to seed, so this race names no winner. Even plain SGD keeps up, once its step size is tuned: the validation set picks a small $\eta$, and so stops early in disguise. Had we raced a tuned dropout against the first column alone, we could have announced a triumph.
 
-The derivations led us to expect this, since all three hold back what the data support only weakly. In practice, start with early stopping, which tries every number of epochs in a single run. Add decay or dropout if a gap remains. And remember that these were few and very noisy labels. The worksheet asks what is left of the gain when the labels are right.
+The derivations led us to expect this, since all three hold back what the data support only weakly. In practice, start with early stopping, which tries every number of epochs in a single run. Add decay or dropout if a gap remains. `nnkit.train` has all three, at any depth: give it `patience` with a `validation` set, `weight_decay` or `dropout`. And remember that these were few and very noisy labels. The worksheet asks what is left of the gain when the labels are right.
 
 ## Fifty layers
 

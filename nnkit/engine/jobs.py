@@ -50,9 +50,14 @@ class Job:
         return self.start.options
 
     @property
+    def optimizer_name(self) -> str:
+        """The optimiser's class, by a name that stays the same if a notebook's cell defines it again."""
+        return f"{type(self.optimizer).__module__}.{type(self.optimizer).__qualname__}"
+
+    @property
     def state(self) -> State:
         """The optimiser's state to begin with. What another kind of optimiser remembered is of no use to it."""
-        return self.start.state if self.start.optimizer_name == type(self.optimizer).__name__ else None
+        return self.start.state if self.start.optimizer_name == self.optimizer_name else None
 
 
 def starting_points(nets: Sequence[MLP], options: Sequence[Options], seed: Seed) -> list[Checkpoint]:

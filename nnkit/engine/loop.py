@@ -120,6 +120,8 @@ class _Loop(Generic[T]):
         """Return the losses met at each step, and each epoch's on validation. Only patience waits for the device."""
         step, data, rate = self.stack.step, self.training.data, self.options.dropout
         validation, stopping, widths = self.validation, self.stopping, self.start.net.sizes[1:-1]
+        if not (rate or validation):
+            return [step(data, rows) for batches in self._epochs_of_batches(epochs) for rows in batches], []
         step_sums, measured = [], []
         for epoch, batches in enumerate(self._epochs_of_batches(epochs), self.epoch):
             for rows in batches:
@@ -163,19 +165,18 @@ class _Loop(Generic[T]):
         nets = self._nets(finished, position)
         bests = self.stopping.best(list(nets)) if self.stopping else [None] * len(nets)
         for (i, net), best, (state, two_classes) in zip(nets.items(), bests, self.stack.states(nets)):
-            optimizer = self.jobs[i].optimizer
             checkpoint = Checkpoint(
                 net,
                 self.options,
                 position,
-                self.epoch,
-                self.steps,
-                optimizer,
-                type(optimizer).__name__,
-                state,
-                self.starting_losses[i],
-                best,
-                two_classes,
+                epochs=self.epoch,
+                steps=self.steps,
+                optimizer=self.jobs[i].optimizer,
+                optimizer_name=self.jobs[i].optimizer_name,
+                state=state,
+                starting_loss=self.starting_losses[i],
+                best=best,
+                two_classes=two_classes,
             )
             self.runs[i] = self._run(i, checkpoint, stopped_early=bool(stopped[i]))
         self.running = self.running & ~finished

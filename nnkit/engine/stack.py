@@ -6,7 +6,6 @@ networks, examples). A pass is written down once, as a list of NumPy calls on fi
 And with two classes only the difference between their scores matters, so the last layer is trained as one row.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
@@ -137,7 +136,8 @@ class Stack:
         if rows is not None:
             X.take(rows, 1, found.X, "clip")  # "clip" spares a copy; the rows are in range
             Y.take(rows, 2, found.Y, "clip")
-            run(found.head.load)
+            for call in found.head.load:
+                call()
         return found, whole_step
 
     def measure(self, data: Data, rows: Array | None) -> Array:
@@ -162,16 +162,23 @@ class Stack:
 
     def fetch(self, losses: list[Array]) -> Array:
         """Each network's summed loss for each of these passes: (passes, networks)."""
-        alike = defaultdict(list)
-        for i, each in enumerate(losses):
-            alike[each.shape].append(i)
+        shapes = [each.shape for each in losses]
+        kinds = set(shapes)
+        if len(kinds) == 1:
+            return _summed(losses)
         sums = np.empty((len(losses), self.m))
-        for shape, places in alike.items():
-            parts = np.array([losses[i] for i in places])
-            if len(shape) == 3:  # these are margins
-                parts = heads.two_class_loss_sum(parts, np.exp(parts))()
-            sums[places] = parts.sum(axis=1, dtype=float)
+        for kind in kinds:  # an epoch's last batch may be short
+            alike = [i for i, shape in enumerate(shapes) if shape == kind]
+            sums[alike] = _summed([losses[i] for i in alike])
         return sums
+
+
+def _summed(losses: list[Array]) -> Array:
+    """Add up losses that a head gave in one form: (passes, networks)."""
+    parts = np.array(losses)
+    if parts.ndim == 4:  # these are margins
+        parts = heads.two_class_loss_sum(parts, np.exp(parts))()
+    return np.add.reduce(parts, 1, float)
 
 
 def _stacked(same_layer: Sequence[tuple[Array, Array]]) -> Array:
