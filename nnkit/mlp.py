@@ -85,7 +85,7 @@ class MLP:
     @property
     def sizes(self) -> list[int]:
         """The number of inputs, then the width of each layer."""
-        return [self.layers[0][0].shape[1], *(len(b) for _, b in self.layers)]
+        return [self.layers[0][0].shape[1]] + [len(b) for _, b in self.layers]
 
     @property
     def dtype(self) -> np.dtype:

@@ -164,14 +164,18 @@ def resume(
 
 def _changed(options: list[Options], changes: dict[str, Any]) -> list[Options]:
     """Make these changes to each network's options, and check them. Two of them may be lists."""
-    each_change = [dict(changes) for _ in options]
+    shared, lists = dict(changes), {}
     for name in ("weight_decay", "dropout"):
         given = changes.get(name)
         if isinstance(given, Iterable) and not isinstance(given, str) and getattr(given, "shape", None) != ():
-            values = inputs.listed(name, given, "a number, or a list with one for each network", len(options))
-            for change, value in zip(each_change, values):
-                change[name] = value
-    return [replace(its, **change).checked() for its, change in zip(options, each_change)]
+            wanted = "a number, or a list with one for each network"
+            lists[name] = inputs.listed(name, shared.pop(name), wanted, len(options))
+    distinct = {id(each): each for each in options}
+    changed = {key: replace(each, **shared).checked() for key, each in distinct.items()}
+    options = [changed[id(each)] for each in options]
+    for name, values in lists.items():
+        options = [replace(each, **{name: value}).checked() for each, value in zip(options, values)]
+    return options
 
 
 def _joined(earlier: Run, later: Run) -> Run:

@@ -147,7 +147,8 @@ class _Loop(Generic[T]):
         if self.options.dropout or self.stopping:
             return (_batches(self.stack.to_device(self.rng.permutation(n)), size) for _ in range(epochs))
         orders = self.stack.to_device(np.array([self.rng.permutation(n) for _ in range(epochs)]))
-        return (_batches(orders[epoch], size) for epoch in range(epochs))
+        slices = [slice(start, start + size) for start in range(0, n, size)]
+        return ([orders[epoch, each] for each in slices] for epoch in range(epochs))
 
     def hand_out(self) -> None:
         """Take the snapshots that are due, and make a `Run` for each network that has finished."""

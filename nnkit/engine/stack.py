@@ -6,7 +6,7 @@ networks, examples). A pass is written down once, as a list of NumPy calls on fi
 And with two classes only the difference between their scores matters, so the last layer is trained as one row.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
 
@@ -52,7 +52,7 @@ class Stack:
             self._optimizer = self._shared_update(jobs) if type(optimizer) in BUILT_IN else SeparateUpdate(self, jobs)
             self._update = [*weight_decay_calls(self, jobs[0]), self._optimizer.__call__]
         self._model = Model(weights, gradients, net.activation, head, scale, options.dropout)
-        self._passes: dict[tuple[int, int], tuple[Pass, list[Call]]] = {}
+        self._passes: dict[Hashable, tuple[Pass, list[Call]]] = {}
 
     def _shared_update(self, jobs: list[Job]) -> SharedUpdate[Array]:
         lr = np.empty_like(self.theta)
@@ -126,19 +126,22 @@ class Stack:
     def _pass(self, data: Data, rows: Array | None) -> tuple[Pass, list[Call]]:
         """The pass for these examples, or for all, with the examples in place; and all the calls of a step."""
         X, Y = data
-        key = id(X), 0 if rows is None else len(rows)
-        if key not in self._passes:
-            batch = data if rows is None else (X.take(rows, 1), Y.take(rows, 2))
-            new = Pass(self._model, *batch, fixed=rows is None)
-            run(new.head.load)
-            self._passes[key] = new, new.training + self._update
-        found, whole_step = self._passes[key]
+        key = id(X) if rows is None else (id(X), len(rows))
+        found, _ = known = self._passes.get(key) or self._new_pass(key, data, rows)
         if rows is not None:
             X.take(rows, 1, found.X, "clip")  # "clip" spares a copy; the rows are in range
             Y.take(rows, 2, found.Y, "clip")
             for call in found.head.load:
                 call()
-        return found, whole_step
+        return known
+
+    def _new_pass(self, key: Hashable, data: Data, rows: Array | None) -> tuple[Pass, list[Call]]:
+        X, Y = data
+        batch = data if rows is None else (X.take(rows, 1), Y.take(rows, 2))
+        new = Pass(self._model, *batch, fixed=rows is None)
+        run(new.head.load)
+        self._passes[key] = new, new.training + self._update
+        return self._passes[key]
 
     def measure(self, data: Data, rows: Array | None) -> Array:
         """The losses on these examples, in a form that `fetch` takes."""
