@@ -10,7 +10,7 @@ import importlib.util
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -60,7 +60,7 @@ def compile_jax(work: Work) -> Callable[[], object]:
     return lambda: jax.block_until_ready(compiled(*given))
 
 
-def best_of(rounds: int, timers: dict[str, Callable[[], float]]) -> dict[str, float]:
+def best_of(rounds: int, timers: Mapping[str, Callable[[], float]]) -> dict[str, float]:
     """Each one's least time. They take turns, so that a busy moment slows them alike."""
     best = dict.fromkeys(timers, np.inf)
     for _ in range(rounds):
