@@ -104,7 +104,7 @@ def check(exercise_id: str, answer: object, part: str | None = None, *, seed: in
     exercise = _find(exercise_id)
     seed = int(np.random.default_rng().integers(2**63)) if seed is None else inputs.whole_seed(seed)
     inputs.instance("part", part, str | None, "the name of a part")
-    verdict = examine(exercise, seed, answer, part)
+    verdict = history.out_of_date(exercise_id, answer) or examine(exercise, seed, answer, part)
     history.remember(exercise, answer, part, verdict)
     if verdict.status == "not judged" and "NBGRADER_EXECUTION" in os.environ:
         raise NotJudgedHere(verdict)

@@ -1,6 +1,7 @@
 """What the latest checks in this process found, so that a hint can start from it."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from nnkit.checks.exercise import Exercise
@@ -23,6 +24,17 @@ class Attempt:
 
 attempts: dict[str, Attempt] = {}  # the latest comes last
 recent: deque[Verdict] = deque(maxlen=100)  # in a student's kernel, those of the cell that is running
+# In a student's kernel: given an exercise's id and an answer, each says why that is not the code in its cell, or "".
+watchers: list[Callable[[str, object], str]] = []
+
+
+def out_of_date(exercise_id: str, answer: object) -> Verdict | None:
+    """Give the verdict on an answer that is left over from an earlier run of its cell, or None if it is current."""
+    for watcher in watchers:
+        if problem := watcher(exercise_id, answer):
+            advice = "The kernel still has the old version, which the grader will not see. Mend that cell, and run it."
+            return Verdict("not attempted", f"{exercise_id}: not checked\n  {problem}\n  {advice}")
+    return None
 
 
 def remember(exercise: Exercise, answer: object, part: str | None, verdict: Verdict) -> None:

@@ -84,6 +84,9 @@ def test_a_standalone_worksheet_is_guided_and_keeps_colabs_own_advice(colab):
     colab.run("setup")
     colab.run("own", "import importlib; importlib.reload(nnkit)")
     assert colab.run("relu_check").panel.count("Passed") == 1
+    for source, words in (("def relu(t):\nreturn t", "IndentationError"), ("def rleu(t):\n    return t", "`rleu`")):
+        colab.run("relu", source)
+        assert words in colab.run("relu_check").error
 
     colab.run("slider", "from nnkit import play\nfirst = play.neuron()")
     assert colab.run("slider", "second = play.neuron()\nprint(first.comm, bool(second.comm))").printed == "None True\n"

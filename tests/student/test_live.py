@@ -124,6 +124,52 @@ def test_a_pass_is_withdrawn_when_the_answer_or_its_helper_is_redefined(opened):
     assert "2 of 18" in sheet.run("own", 'nnkit.check("sigmoid", sigmoid)').panel
 
 
+@pytest.mark.parametrize("with_id", [True, False])
+def test_a_check_is_about_the_answer_on_the_screen(opened, with_id):
+    sheet = opened()
+    sheet.run("setup")
+
+    def check_after(*runs):
+        for name, source in (("relu", RELU), *runs):
+            sheet.run(name, source, with_id)
+        return sheet.run("relu_check", with_id=with_id)
+
+    larger = "def larger(a, b):\n    return np.maximum(a, b)"
+    with_helper = [("helper", larger), ("relu", "def relu(t):\n    return larger(t, 0)")]
+    old = [
+        ("(IndentationError)", [("relu", RELU.replace("    ", ""))]),
+        ("(SyntaxError)", [("relu", RELU.replace(":", ""))]),
+        ("(ModuleNotFoundError)", [("relu", f"import no_such_module\n{RELU}")]),
+        ("It defines `rleu`", [("relu", RELU.replace("relu", "rleu"))]),
+        ("It defines `ReLU`", [("relu", RELU.replace("relu", "ReLU"))]),
+        ("`larger` failed", [*with_helper, ("helper", larger.replace(":", ""))]),
+    ]
+    if with_id:
+        old += [("no longer does", [("relu", source)]) for source in ("# later", " ", RELU.replace("relu", "f"))]
+        old += [("`larger` no longer", [*with_helper, ("helper", "x = 1")])]
+    for words, runs in old:
+        check = check_after(*runs)
+        assert words in check.error and not check.printed and "0 of 18" in check.panel, runs
+    current = [
+        [],
+        [("relu", f"{RELU}\n1 / 0")],
+        [("relu", f"%%time\n{RELU}")],
+        [("own", "relu(1, 2)"), ("own", "relu(")],
+        [("own", RELU.replace("relu", "relu2"))],
+        [("own", RELU), ("relu", "# see below")],
+        [("own", RELU), ("own", "x = 1")],
+        [("own", RELU.replace("relu", "mine")), *[("relu", "\n\n%pwd\nrelu = mine\n1 / 0")] * 2],
+    ]
+    for runs in current:
+        assert check_after(*runs).printed == "relu: passed\n", runs
+    passed = check_after()
+    sheet.run("relu", "def relu(t:", with_id)
+    assert passed.panel.startswith("✗ Its cell failed")
+    assert "`rleu`" in sheet.run("relu", RELU.replace("relu", "rleu") + '\nnnkit.check("relu", relu)', with_id).error
+    sheet.run("neuron", "def nueron(X, w, activation):\n    pass", with_id)
+    assert "You have defined `nueron`" in sheet.run("own", 'nnkit.check("neuron", neuron)', with_id).error
+
+
 @pytest.mark.parametrize("named", [True, False])
 def test_the_marks_are_the_worksheets_own_and_its_text_stays_text(opened, named):
     notebook = nbformat.read(ROOT / "exercises" / NEURON, 4)

@@ -2,13 +2,15 @@
 
 from nnkit.checks.observing import students_lines
 from nnkit.runtime.notebooks.cells import Cell
+from nnkit.student.live.definitions import near_miss
 from nnkit.student.live.marks import State
-from nnkit.student.live.names import Namespace, given_by
+from nnkit.student.live.names import Namespace, given_by, is_made_in
 from nnkit.student.live.open_worksheet import OpenWorksheet
 
 RESTARTED = "After a restart every cell must run again. Run > Run All Above Selected Cell does that."
 PROBLEMS: dict[State, str] = {
     "not run": "Run the cells with your answers to",
+    "out of date": "The kernel has only an old version of",
     "not written": "Not written yet:",
     "never ends": "These do not finish, and would run for ever here:",
     "not passing": "Not passing yet:",
@@ -50,6 +52,9 @@ def undefined_name(name: str, worksheet: OpenWorksheet, running: Cell | None, na
     if not cells_to_run([name], worksheet, running, namespace):
         return []
     lines = [f"{name} is not defined yet", *cells_to_run([*worksheet.provided, name], worksheet, running, namespace)]
+    own = [other for other in namespace if other not in worksheet.answers and is_made_in(namespace[other], namespace)]
+    if misspelt := near_miss(name, own):
+        lines.append(f"You have defined `{misspelt}`: is that a slip in spelling?")
     if any(given not in namespace for given in worksheet.provided):
         lines.append(RESTARTED)
     else:

@@ -2,6 +2,7 @@
 
 import ast
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from types import TracebackType
@@ -17,6 +18,7 @@ from nnkit.checks.surroundings import cell_id_in
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.student import tutor
 from nnkit.student.live import advice, open_worksheet, panels
+from nnkit.student.live.definitions import CellRun, Definitions
 from nnkit.student.live.displayed_panels import DisplayedPanels
 from nnkit.student.live.marks import LiveMarks, State
 from nnkit.student.live.names import needed_by, reached_from
@@ -65,11 +67,13 @@ class Guide:
         self.earlier_errors = shell.custom_exceptions
         self.earlier_handler = getattr(shell, "CustomTB", None)
         self.marks: LiveMarks | None = None
+        self.definitions = Definitions(shell.user_ns)
         self.displayed = DisplayedPanels()
         self.execution = _Execution()
         self.before_cell()  # the cell that imports nnkit has already begun
 
     def register(self) -> None:
+        history.watchers.append(self.definitions.problem_with_answer)
         self.shell.events.register("pre_run_cell", self.before_cell)
         self.shell.ast_transformers.append(self)
         self.shell.set_custom_exc((Exception, KeyboardInterrupt, *self.earlier_errors), self.show_error)
@@ -83,9 +87,19 @@ class Guide:
         if self.marks is None or self.marks.worksheet.locate(execution.source, execution.cell_id) is None:
             found = open_worksheet.find(execution.source, execution.cell_id)
             if found and (self.marks is None or found is not self.marks.worksheet):
-                self.marks, self.displayed = LiveMarks(found, self.shell.user_ns), DisplayedPanels()
+                self.marks, self.displayed = LiveMarks(found, self.definitions), DisplayedPanels()
         if self.marks:
             execution.cell = self.marks.worksheet.locate(execution.source, execution.cell_id)
+        self.definitions.forget_cells(request.get("metadata", {}).get("deletedCells") or [])
+        self._follow_definitions(None, has_run=False)  # the cell may itself end in a check
+
+    def _follow_definitions(self, error: BaseException | None, *, has_run: bool) -> None:
+        request = self.shell.get_parent() or {}  # IPython does not announce an empty cell, so ask afresh
+        code = request.get("content", {}).get("code", "")
+        with suppress(Exception):  # IPython reports a cell that it cannot turn into Python
+            code = self.shell.input_transformer_manager.transform_cell(code)
+        answers = self.marks.worksheet.answers if self.marks else {}
+        self.definitions.update(CellRun(code, cell_id_in(request), error), answers, has_run=has_run)
 
     # Experiments
 
@@ -107,7 +121,7 @@ class Guide:
             if state in ("changed", "not checked"):
                 states[name] = _state_if_checked(name, marks.namespace[name])
         problems = advice.problems(states)
-        if to_run or {"not run", "not written", "never ends"} & set(states.values()):
+        if to_run or {"not run", "out of date", "not written", "never ends"} & set(states.values()):
             self.execution.continue_queue = True
             raise NotReady("This Experiment is waiting", *problems, *to_run, "When that is done, run this cell again.")
         self.execution.failing = problems
@@ -166,6 +180,7 @@ class Guide:
         if result is None:
             return
         error = result.error_before_exec or result.error_in_exec
+        self._follow_definitions(error, has_run=True)
         if isinstance(error, CheckFailed):
             try:
                 _show_help(error)
@@ -199,7 +214,7 @@ class Guide:
 def _show_help(failure: CheckFailed) -> None:
     """Show a failed check's picture, if it has one, and its hints."""
     attempt = history.attempts.get(failure.exercise_id)
-    if attempt is None:
+    if attempt is None or history.out_of_date(failure.exercise_id, attempt.answer):
         return
     exercise = attempt.exercise
     if failure.status == "wrong":

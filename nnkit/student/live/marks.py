@@ -3,11 +3,22 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from nnkit.student.live.definitions import Definitions
 from nnkit.student.live.names import Namespace, is_stub, reached_from
 from nnkit.student.live.open_worksheet import CheckCell, OpenWorksheet
 
 # The most pressing comes first.
-State = Literal["not run", "not written", "never ends", "not passing", "changed", "not checked", "not judged", "passed"]
+State = Literal[
+    "not run",
+    "out of date",
+    "not written",
+    "never ends",
+    "not passing",
+    "changed",
+    "not checked",
+    "not judged",
+    "passed",
+]
 BY_URGENCY = get_args(State)
 
 
@@ -33,9 +44,10 @@ class AnswerMarks:
 class LiveMarks:
     """The last result of each check cell in one kernel."""
 
-    def __init__(self, worksheet: OpenWorksheet, namespace: Namespace) -> None:
+    def __init__(self, worksheet: OpenWorksheet, definitions: Definitions) -> None:
         self.worksheet = worksheet
-        self.namespace = namespace
+        self.definitions = definitions
+        self.namespace = definitions.namespace
         self._results: dict[str, _Result] = {}
 
     def record(self, test: CheckCell, state: State, score: float = 0) -> None:
@@ -46,6 +58,8 @@ class LiveMarks:
         result = self._results.get(test.cell.grade_id)
         if test.name in self.worksheet.answers and test.name not in self.namespace:
             return "not run"
+        if self.definitions.problem_with(test.needs):
+            return "out of date"
         if is_stub(self.namespace.get(test.name)):
             return "not written"
         if result is None:

@@ -28,6 +28,11 @@ def _notebooks_code(value: object, namespace: Namespace) -> list[CodeType]:
     return [each.__code__ for each in functions if inspect.isfunction(each) and each.__globals__ is namespace]
 
 
+def is_made_in(value: object, namespace: Namespace) -> bool:
+    """Is it a function that the notebook defined, or a class with such a method?"""
+    return (inspect.isfunction(value) or inspect.isclass(value)) and bool(_notebooks_code(value, namespace))
+
+
 def reached_from(names: list[str], namespace: Namespace) -> list[str]:
     """List these names, those that their functions read, and so on. Some may be undefined."""
     reached = list(names)

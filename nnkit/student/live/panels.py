@@ -29,6 +29,7 @@ STYLES: dict[State, Style] = {
     "passed": Style("✓", "Passed", GREEN),
     "not passing": Style("✗", "Not passing yet", RED, "mend {}, run its cell, and check it again"),
     "never ends": Style("✗", "Does not finish", RED, "make {} finish, run its cell, and check it again"),
+    "out of date": Style("✗", "Its cell failed or has changed", RED, "mend the cell of {}, run it, and check again"),
     "changed": Style("↻", "Changed since its check", GREY, "check {} again"),
     "not checked": Style("○", "Not checked yet", GREY, "run each check of {}"),
     "not judged": Style("?", "Not judged until grading", GREY),
@@ -85,7 +86,7 @@ def _next_steps(marks: LiveMarks, rows: list[AnswerMarks]) -> list[str]:
         steps = [f"Next, {STYLES[todo.state].step.format(todo.name)}.{where}"]
     if worksheet.written_points:
         steps.append(
-            f"Written answers are marked by hand, out of {worksheet.written_points:g}. Double-click one to type."
+            f"Written answers are marked by hand, out of {worksheet.written_points:g}. To type, click one and press Enter."
         )
     return steps
 
