@@ -10,6 +10,8 @@ class NoteCode(StrEnum):
 
     TYPED_INTO_LOCKED_CELL = auto()
     ANSWERED_TWICE = auto()
+    ANSWER_SPLIT = auto()
+    ANSWER_MERGED = auto()
     ANSWERED_BESIDE_CELL = auto()
     DEFINED_AGAIN = auto()
     CELL_USED_UP_MEMORY = auto()
@@ -52,6 +54,8 @@ _ACCIDENTS = {
 _FOR_THE_INSTRUCTOR = {
     NoteCode.TYPED_INTO_LOCKED_CELL: "lines were typed into the locked cell {cell}, and are kept below it",
     NoteCode.ANSWERED_TWICE: "{cell} is answered more than once",
+    NoteCode.ANSWER_SPLIT: "the cell of {cell} was split, and its pieces are read as one",
+    NoteCode.ANSWER_MERGED: "the cell of {cell} was merged with its neighbour, and is read apart from it",
     NoteCode.ANSWERED_BESIDE_CELL: "{cell} was answered beside its own cell",
     NoteCode.DEFINED_AGAIN: "{name} is defined again outside its own cell; the better version counts",
     NoteCode.CELL_USED_UP_MEMORY: "the cell that begins {line} used up the memory",
@@ -66,10 +70,17 @@ _FOR_THE_STUDENT = {
         "You have typed lines into the locked cell `{cell}`. They count here, but are safer in a cell of your own, "
         "where `nnkit restore` puts them."
     ),
-    NoteCode.ANSWERED_TWICE: "There are two cells for {cell}. Keep the answer that you mean, and empty the other cell.",
+    NoteCode.ANSWERED_TWICE: (
+        "There are two cells for {cell}. `nnkit restore` leaves one, and keeps all that you typed. "
+        "If they hold two different answers, first empty the one that you do not mean."
+    ),
+    NoteCode.ANSWER_SPLIT: "The cell of {cell} is split. The grader reads it as one, and `nnkit restore` joins it.",
+    NoteCode.ANSWER_MERGED: (
+        "The cell of {cell} is merged with its neighbour. The grader reads them apart, and `nnkit restore` parts them."
+    ),
     NoteCode.ANSWERED_BESIDE_CELL: (
         "Your answer to {cell} is not in the cell that is meant for it. The marker will still see it, but it is safer "
-        "there: double-click that cell, and paste your answer in."
+        "there: click that cell, press Enter, and paste your answer in."
     ),
     NoteCode.DEFINED_AGAIN: (
         "You define {name} again in another cell. The grader takes the better version, but JupyterLab uses whichever "

@@ -90,7 +90,7 @@ def test_accidents_cost_nothing_and_each_is_explained(command, tmp_path):
     path.write_text(json.dumps(notebook))
     report = command(tmp_path, "nnkit", "check", path)
     assert "13/13" in report and "no answer yet" not in report and report.count("Warning") == 4
-    for words in ("locked cell `setup`", "`import no_such_module` fails", "define iris_features again", "double-click"):
+    for words in ("locked cell `setup`", "`import no_such_module` fails", "define iris_features again", "press Enter"):
         assert words in report
 
 

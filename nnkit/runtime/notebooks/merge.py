@@ -10,7 +10,9 @@ from dataclasses import dataclass, field, replace
 
 from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.matching import places
+from nnkit.runtime.notebooks.merged_cells import parted
 from nnkit.runtime.notebooks.releases import with_given_lines
+from nnkit.runtime.notebooks.split_cells import rejoined
 from nnkit.runtime.notebooks.typed_lines import is_blank, typed_part
 from nnkit.runtime.notebooks.written_answers import is_prose, joined
 from nnkit.runtime.notes import Advice, Note, NoteCode, advice_on
@@ -92,6 +94,10 @@ class _Merger:
         self.notes: list[Note] = []
         self.last_place = TOP
 
+        submitted, split = rejoined(course, submitted)
+        submitted, freed = parted(course, submitted)
+        self.notes += [Note(NoteCode.ANSWER_SPLIT, {"cell": name}) for name in split]
+        self.notes += [Note(NoteCode.ANSWER_MERGED, {"cell": name}) for name in freed]
         found = places(course, submitted)
         cells = with_given_lines(course, submitted)
         self.originals = {cell.given for cell, place in zip(cells, found) if place is not None}
@@ -170,10 +176,10 @@ class _Merger:
         """Take a second cell with an answer's id. Both copies of code are kept, and both of a text are shown."""
         model = self.course[place]
         self.notes.append(Note(NoteCode.ANSWERED_TWICE, {"cell": model.grade_id}))
-        if model.code:
-            self._add(second)
-        else:
+        if not model.code:
             self.versions[place] = Entry(joined(model, [first, second]), place, edited=True)
+        elif not (self.renew and first.source == second.source):
+            self._add(second)
 
     def gather_answer(self, place: int) -> None:
         """Bring into an answer that is marked by hand what was written for it in other cells.

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 MAGIC = "__ipython__"  # stands in the tree for a line that only IPython understands
@@ -29,6 +30,15 @@ def _parsed(source: str) -> ast.Module | None:
 def without_magics(source: str) -> str:
     """Put `MAGIC` in the place of each line that only IPython understands."""
     return MAGIC_LINE.sub(rf"\1\2{MAGIC}", source)
+
+
+def compiles(source: str) -> bool:
+    """Could a kernel run it? `return` outside a function parses, but does not compile."""
+    for text in (source, without_magics(source)):
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
+            compile(text, "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            return True
+    return False
 
 
 def statements(source: str) -> list[Statement] | None:
