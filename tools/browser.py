@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from playwright.sync_api import Page
 
 CONFIG = """\
-c.ServerApp.ip, c.ServerApp.port, c.ServerApp.allow_root = "127.0.0.1", {port}, True
+c.ServerApp.ip, c.ServerApp.port = "127.0.0.1", {port}
 c.LabApp.open_browser, c.LabApp.news_url, c.LabApp.extension_manager = False, None, "readonly"
 c.LabApp.check_for_updates_class, c.LabApp.expose_app_in_browser = "jupyterlab.NeverCheckForUpdate", True
 """
@@ -62,7 +62,7 @@ def jupyterlab(folder: Path, *command: str) -> Iterator[tuple[str, str]]:
         Path(config, "jupyter_server_config.py").write_text(CONFIG.format(port=port), encoding="utf-8")
         env = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
         env |= {"JUPYTER_CONFIG_DIR": config, "JUPYTER_RUNTIME_DIR": config, "JUPYTER_TOKEN": token}
-        words = [sys.executable, "-m", *(command or ["jupyterlab"])]
+        words = [sys.executable, "-m", *(command or ["jupyterlab", "--allow-root"])]
         server = psutil.Popen(words, cwd=folder, env=env, stderr=subprocess.DEVNULL)
         try:
             deadline = time.monotonic() + 900  # `start.py` may have to install it first

@@ -1,7 +1,8 @@
 """Record a release's worksheets: `python -m tools.past NAME FOLDER`, where FOLDER is that release's exercises/.
 
 With their fingerprints, nnkit tells the release's own lines from what a student typed. With their solved versions,
-it tells them from what an instructor changed. Only the first release needs this, since later ones keep both records.
+it tells them from what an instructor changed. Later releases keep both records themselves, but an editor
+may drop a cell's metadata, so record a release before rewording its worksheets.
 """
 
 import gzip

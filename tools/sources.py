@@ -14,6 +14,7 @@ from nnkit.checks import catalogue
 from nnkit.runtime.notebooks.anchors import slug
 from nnkit.runtime.notebooks.check_calls import IMPORT
 from nnkit.runtime.notebooks.fingerprints import STAMP, stamp
+from nnkit.runtime.notebooks.written_answers import HOW_TO_TYPE
 from nnkit.student import quiz
 from nnkit.student.tutor import folded_hints
 from nnkit.teach.authoring import layout
@@ -131,10 +132,7 @@ def _how_to_write(name: str) -> str:
     question = catalogue.declaration(name)
     if question is None:
         raise ValueError(f"{name} is on a worksheet, but no chapter in nnkit/exercises/ has a {name}.py")
-    return (
-        f"{folded_hints(question, Path('../../lectures'))}\n\n"
-        "**Double-click the text below** to type your answer in its place. Then press Shift+Enter."
-    )
+    return f"{folded_hints(question, Path('../../lectures'))}\n\n{HOW_TO_TYPE}"
 
 
 def _points(cell: NotebookNode) -> int:

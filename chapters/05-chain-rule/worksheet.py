@@ -4,7 +4,7 @@ r"""
 
 Have paper ready: in [lecture 5](../../lectures/05-chain-rule.ipynb) and here, the derivation is the work and the code is short.
 
-Automatic differentiation counts as ready-made here. Use finite differences to test your formulas, not in place of them.
+Where a task asks for a gradient, automatic differentiation counts as ready-made. Finite differences are a good way to test your formulas.
 
 A *backward function* receives the gradient of some loss with respect to a step's output, and returns the gradient of that same loss with respect to the step's inputs.
 """

@@ -4,7 +4,7 @@ r"""
 
 You will write the reverse mode of [lecture 6](../../lectures/06-autodiff.ipynb).
 
-`nnkit.autodiff` and torch count as ready-made. To keep everything in view, a program here is plain data: a list of lines `(name, operation, arguments)`.
+Where a task asks for a derivative, the automatic differentiation of `nnkit.autodiff` or torch counts as ready-made. To keep everything in view, a program here is plain data: a list of lines `(name, operation, arguments)`.
 
 ```python
 program = [("u", "mul", ("x", "w")), ("s", "sin", ("u",)), ("f", "add", ("u", "s"))]  # f = xw + sin(xw)
@@ -25,7 +25,7 @@ plots.use_style()
 r"""
 ## One sweep by hand
 
-Write $f = \sin(u)\exp(u) + x/w$, where $u = xw$, as a straight-line program. Sweep back through it, and return $\partial f/\partial x$ and $\partial f/\partial w$.
+On paper, write $f = \sin(u)\exp(u) + x/w$, where $u = xw$, as a straight-line program. Sweep back through it, and return $\partial f/\partial x$ and $\partial f/\partial w$.
 """
 
 

@@ -195,7 +195,7 @@ def starts_needed(q, confidence):
 r"""
 ## Enclose a disc with three units
 
-Without any training, construct a network with exactly **three** hidden ReLU units that gives
+Construct a network with exactly **three** hidden ReLU units that gives
 
 - class 1 to every point within `radius` of `centre`, and
 - class 0 to every point farther than 1.25 `radius` from `centre`, however far.

@@ -208,7 +208,7 @@ def attention(x, K, Q, V):
 r"""
 ## Attention as it is usually written
 
-Change `attention`: let row $i$'s query, from $xQ$, be matched with row $j$'s key, from $xK$, and scale the scores as the lecture does. Use matrix products and no loops, so that it can run on a whole batch.
+Change `attention`: let row $i$'s query, from $xQ$, be matched with row $j$'s key, from $xK$, and scale the scores as the lecture does. Loops will pass, but matrix products are shorter and far quicker.
 """
 
 

@@ -156,7 +156,7 @@ r"""
 
 A network has the layer sizes `sizes`, inputs first, and a ReLU after *every* layer. Layer `t` takes `sizes[t]` numbers to `sizes[t + 1]`. Its biases are 0, and its weights are drawn from $N(0, v)$ with $v$ = `variances[t]`. The inputs have a mean square of 1.
 
-Without drawing any weights, return the expected mean square of each layer's activations.
+Return the expected mean square of each layer's activations. It must be exact, so an estimate from drawn weights will not do.
 """
 
 

@@ -173,7 +173,7 @@ Write `fit(X, y)`. It gets 2,000 signals like those of `nnkit.signals()`, with t
 The names are only a guide: any method counts, if it reaches the accuracy. The first two levels take about half an hour, so start with those.
 
 - **Learn from `X` and `y` alone.** The check numbers the classes in its own order, and makes sure on freshly drawn signals that your predictor has not memorised its test. `fit` may not call `nnkit.signals`. It may use the rest of `nnkit`, and your own functions from above.
-- **Aim for 5 seconds or less,** for fitting and predicting together. The check stops you at 10. One second is enough for the top level, so a better idea will gain you more than a longer run. Avoid Python loops over single examples inside an epoch.
+- **Aim for 5 seconds or less,** for fitting and predicting together. The check stops you at 10. One second is enough for the top level, so a better idea will gain you more than a longer run. A Python loop over single examples inside an epoch is likely to be too slow.
 - **The check and the grader agree.** Both use the same signals and the same random numbers, so the same `fit` reaches the same levels in both.
 
 Work as the lecture did, with the [Experiment below](#Experiment:-your-bench) as your bench, and keep notes for the report as you go.

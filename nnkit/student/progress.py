@@ -96,6 +96,23 @@ def _check_each(paths: list[Path], timeout: float, say: Say, *, brief: bool) -> 
     return worksheets, readable
 
 
+def _without_copies(worksheets: list[CheckedWorksheet], say: Say, *, anywhere: bool) -> list[CheckedWorksheet]:
+    """Keep one of the worksheets that have the same exercises, in one folder or `anywhere`, and name the others.
+
+    Whatever makes a copy adds to its name, so the one with the shortest path is kept.
+    """
+    kept: dict[object, CheckedWorksheet] = {}
+    for worksheet in sorted(worksheets, key=lambda each: len(str(each.path))):
+        exercises = tuple(result.name for result in worksheet.outcomes)
+        original = kept.setdefault(exercises if anywhere else (worksheet.path.parent, exercises), worksheet)
+        if original is not worksheet:
+            say(
+                f"Warning: {worksheet.path} is a second copy of {original.path}, and is not counted. "
+                "Keep the one that you mean, under the shorter name."
+            )
+    return [worksheet for worksheet in worksheets if worksheet in kept.values()]
+
+
 def report(paths: Iterable[Path], timeout: float, say: Say, *, brief: bool) -> bool:
     """Check each worksheet, and those in each folder. True if there are some, and all their checks pass."""
     worksheets: list[CheckedWorksheet] = []
@@ -110,7 +127,7 @@ def report(paths: Iterable[Path], timeout: float, say: Say, *, brief: bool) -> b
             say(f"There are no check cells in {given.resolve()}. `nnkit start` puts the worksheets in exercises/.")
         if not (readable and checked):
             sound = False
-        worksheets += checked
+        worksheets += _without_copies(checked, say, anywhere=brief)
     if brief and worksheets:
         say("\n".join(_summary(worksheets)))
     return sound and all(each.status == "passed" for worksheet in worksheets for each in worksheet.outcomes)

@@ -73,6 +73,8 @@ def launch(folder: Path) -> int:
     if os.name == "posix" and not sys.stdout.isatty():  # Jupyter would start a login shell, which sets the PATH anew
         shell = {"shell_command": [os.environ.get("SHELL") or "sh"]}
         command.append(f"--ServerApp.terminado_settings={shell!r}")
+    if os.name == "posix" and os.geteuid() == 0:  # a container often has no other user
+        command.append("--allow-root")
     with subprocess.Popen(command, cwd=folder, env=os.environ | {"PATH": os.pathsep.join(programs)}) as server:
         while True:
             try:

@@ -5,17 +5,19 @@ import json
 import os
 import random
 from copy import deepcopy
+from dataclasses import replace
 
 import nbformat
 import pytest
 
-from nnkit.runtime.notebooks.cells import cell_from, read
+from nnkit.runtime.notebooks.cells import Cell, cell_from, read
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.runtime.notebooks.shipped import BUILT, notebooks
 from nnkit.student.restore import restore
 from tests.student.test_restore import loaded, named, saved
 from tools.sources import ROOT
 
+# NNKIT_SHEETS=12 tries each command on every cell of every worksheet, and not of one.
 SHEETS = {path.stem: path for path in notebooks("exercises")}
 
 
@@ -125,7 +127,8 @@ def test_restore_undoes_each_command(tmp_path, command):
 
 
 def test_an_answer_is_made_whole_wherever_it_is_cut():
-    source = "import math\n\n\ndef relu(t):\n    # the larger\n    top = np.maximum(t, 0) * 10 - 0\n    return top / 10\n\nrelu(1)"
+    body = "    # the larger\n    top = np.maximum(t, 0) * 10 - 0\n    return top / 10"
+    source = f"import math\n\n\ndef relu(t):\n{body}\n\nrelu(1)"
     course = read(SHEETS["neuron"])[3:6]
     whole = named(loaded(), "relu") | {"source": source}
     for cursor in range(len(source) + 1):
@@ -133,6 +136,14 @@ def test_an_answer_is_made_whole_wherever_it_is_cut():
         split(cells, 0, cursor)
         merged = merge(course, list(map(cell_from, cells)))
         assert gists(entry.cell for entry in merged.entries)[1:-1] == [("relu", gist(source, True))], cursor
+
+
+def test_a_piece_without_metadata_is_joined_but_a_scratch_cell_is_not():
+    course = read(SHEETS["neuron"])[4:6]
+    top = replace(course[0], source="def relu(t):\n    t = t + 0")
+    assert merge(course, [top, Cell("    return t")]).entries[0].cell.source == f"{top.source}\n    return t"
+    for scratch in (Cell("    print(1)"), Cell("relu("), replace(top, source="print(relu(1))", id="pasted")):
+        assert merge(course, [top, scratch]).entries[0].cell == top
 
 
 @pytest.mark.parametrize("release", ["v1", "v2"])

@@ -1,11 +1,14 @@
 """A student's first hour, in real JupyterLab. With NNKIT_SCREENSHOTS=DIR, each stage is photographed in both themes."""
 
+import json
 import os
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from nnkit.runtime.notebooks.cells import read
+from nnkit.student.restore import restore
 from tools.browser import jupyterlab
 
 expect.set_options(timeout=90_000)
@@ -111,7 +114,7 @@ def test_run_all_on_a_half_done_worksheet_ends_with_where_the_student_stands(lab
     expect(end).to_contain_text("Not written yet: neuron, perceptron.")
     expect(end).to_contain_text("Where you stand: 1 of 18")
     question = cell(lab, "why-does-one-of-them-never-settle-1")
-    expect(question).to_contain_text("Double-click the text below")
+    expect(question).to_contain_text("Click the text below and press Enter")
     photograph(lab, "end")
     question.locator("summary").first.click()
     expect(question.get_by_role("link", name="What one neuron cannot do")).to_be_visible()
@@ -129,6 +132,38 @@ def test_run_all_on_a_half_done_worksheet_ends_with_where_the_student_stands(lab
     expect(run(lab, added)).to_contain_text("Hint 2 of 3")
     expect(run(lab, added, "nnkit.solution(sigmoid)")).to_contain_text("def sigmoid(t):")
     photograph(lab, "solution")
+
+
+def test_the_instruction_for_typing_works_and_restore_undoes_the_edit_menu(lab, tmp_path):
+    def saved_cells():
+        path.write_text(json.dumps(lab.evaluate("jupyterapp.shell.currentWidget.model.toJSON()")))
+        return read(path)
+
+    path = tmp_path / "neuron.ipynb"
+    follow(lab, "neuron/neuron.ipynb", "Worksheet 2")
+    cell(lab, "never_settles").get_by_text("YOUR ANSWER HERE").last.click()
+    lab.keyboard.press("Enter")
+    expect(lab.locator(f"{OPEN} [data-name='never_settles'] .cm-content")).to_be_focused()
+    lab.keyboard.press("ControlOrMeta+a")
+    lab.keyboard.type("A line cannot do it.")
+    lab.keyboard.press("ControlOrMeta+Enter")
+    for name in ("relu", "tanh", "sigmoid"):
+        run(lab, cell(lab, name), f"def {name}(t):\n    return np.maximum(t, 0)")
+    before = saved_cells()
+    assert before[-1].source == "A line cannot do it."
+    lab.evaluate("jupyterapp.shell.currentWidget.content.activeCell.editor.setCursorPosition({line: 1, column: 17})")
+    lab.evaluate("jupyterapp.commands.execute('notebook:split-cell-at-cursor')")
+    for name, command in {
+        "relu-1": "merge-cell-below",
+        "tanh": "merge-cell-above",
+        "never_settles": "merge-cell-above",
+        "relu_check": "move-cell-down",
+    }.items():
+        cell(lab, name)
+        lab.evaluate(f"jupyterapp.commands.execute('notebook:{command}')")
+    assert len(saved_cells()) == len(before) + 1 - 3
+    restore(path, None)
+    assert read(path) == before
 
 
 def test_the_playground_trains_pauses_and_shows_its_code(lab):

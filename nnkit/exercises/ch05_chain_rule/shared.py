@@ -10,6 +10,7 @@ AUTODIFF = (
     "nnkit.autodiff.value_and_gradients",
     "torch.autograd.grad",
     "torch.Tensor.backward",
+    "torch.autograd.forward_ad.make_dual",
 )
 
 AVERAGED_AGAIN = "The error grows with the batch. What does the upstream gradient already include?"

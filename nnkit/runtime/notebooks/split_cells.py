@@ -8,6 +8,7 @@ import builtins
 from collections import Counter
 from dataclasses import replace
 from itertools import groupby, product
+from textwrap import dedent
 
 from nnkit.checks.names import global_names_in
 from nnkit.runtime.notebooks.cells import Cell
@@ -22,7 +23,9 @@ def rejoined(course: list[Cell], submitted: list[Cell]) -> tuple[list[Cell], lis
     answers = {model.grade_id: model for model in course if model.answer}
     cells: list[Cell] = []
     split = []
-    for name, group in groupby(submitted, key=lambda cell: cell.grade_id if cell.grade_id in answers else ""):
+    for name, group in groupby(
+        _with_loose_pieces(submitted), key=lambda cell: cell.grade_id if cell.grade_id in answers else ""
+    ):
         pieces = list(group)
         if not name:
             cells += _rejoin_given(pieces)
@@ -32,6 +35,17 @@ def rejoined(course: list[Cell], submitted: list[Cell]) -> tuple[list[Cell], lis
         else:
             cells += pieces
     return cells, split
+
+
+def _with_loose_pieces(submitted: list[Cell]) -> list[Cell]:
+    """Give an answer's id to a cell below it that is the rest of its function. Some editors copy no metadata."""
+    cells = list(submitted)
+    for i in range(1, len(cells)):
+        above, cell = cells[i - 1], cells[i]
+        is_loose = above.answer and above.code and cell.code and not cell.grade_id and cell.source.startswith(" ")
+        if is_loose and not compiles(dedent(cell.source)) and compiles(f"{above.source}\n{cell.source}"):
+            cells[i] = replace(above, source=cell.source, id=cell.id)
+    return cells
 
 
 def _rejoin_given(cells: list[Cell]) -> list[Cell]:

@@ -8,7 +8,9 @@ from nnkit.runtime.notebooks.cells import Cell
 from nnkit.runtime.notebooks.statements import statements
 
 STARTS_AS_CODE = ("def ", "class ", "import ", "from ", "%", "!")
-HELP = re.compile(r"<details><summary><b>Hint.*</details>|\*\*Double-click the text below[^\n]*", re.DOTALL)
+# A double click opens a text in JupyterLab 4.7, but the keys that follow are taken as shortcuts.
+HOW_TO_TYPE = "**Click the text below and press Enter.** Type your answer in its place, and then press Shift+Enter."
+HELP = re.compile(r"<details><summary><b>Hint.*</details>|\*\*(?:Double-click|Click) the text below[^\n]*", re.DOTALL)
 
 
 def without_help(question: Cell) -> Cell:

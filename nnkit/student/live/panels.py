@@ -85,9 +85,8 @@ def _next_steps(marks: LiveMarks, rows: list[AnswerMarks]) -> list[str]:
         where = f" It is under “{heading}”." if heading else ""
         steps = [f"Next, {STYLES[todo.state].step.format(todo.name)}.{where}"]
     if worksheet.written_points:
-        steps.append(
-            f"Written answers are marked by hand, out of {worksheet.written_points:g}. To type, click one and press Enter."
-        )
+        steps.append(f"Written answers are marked by hand, out of {worksheet.written_points:g}.")
+        steps.append("To type one, click it and press Enter.")
     return steps
 
 

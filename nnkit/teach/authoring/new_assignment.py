@@ -31,7 +31,7 @@ QUESTION = r"""## Far from zero
 Both $t / (1 + |t|)$ and $\tanh t$ flatten out as $t$ grows. Which slope fades faster?
 Why does that matter in training?
 
-**Double-click the text below** to type your answer in its place. Then press Shift+Enter."""
+**Click the text below and press Enter.** Type your answer in its place, and then press Shift+Enter."""
 MODEL = r"""**Model answer.** The first has the slope $1 / (1 + |t|)^2$, which falls as a power of $t$. The slope of
 $\tanh$ falls exponentially, and so fades faster. A unit's gradient is multiplied by its slope, so a saturated tanh unit
 learns far more slowly.
