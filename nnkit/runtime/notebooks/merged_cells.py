@@ -66,7 +66,7 @@ def _pieces(course: list[Cell], cell: Cell, free: dict[int, set[Lines]]) -> dict
     spans: list[_Span] = []
     for place in sorted(free):
         held = [each for each in sorted(free[place]) if each[0] in present and holds_most_of(present, Counter(each))]
-        version = max(held, key=lambda each: (Counter(each) & present).total(), default=None)
+        version = max(held, key=lambda each: sum(line in present for line in each), default=None)
         if version and (span := _find(place, version, prints, spans[-1].stop if spans else 0, cell)):
             spans.append(span)
     answers = [place for place in free if course[place].answer]
