@@ -1,6 +1,6 @@
-"""`nnkit grade` beside `nbgrader autograde` and `generate_feedback`, on a made-up class. Target: 40 times faster.
+"""`nnkit grade` beside `nbgrader autograde` and `generate_feedback`, on a made-up class. Target: 50 times faster.
 
-Then one late file is taken in, which should take under a tenth of the time, and the due date is moved.
+Then one late file is taken in and the due date is moved, with a target of 1.5 s each. The other commands are timed too.
 
 Run: python -m benchmarks.grading_speed CHAPTER SIZE [SAMPLE]. nbgrader grades the first SAMPLE students, or all, and
 its time is scaled up, less the time that it takes to start. With a SAMPLE of 0 it is left out.
@@ -88,6 +88,28 @@ def afterwards(course: Path, chapter: str, whole: float) -> None:
     print(f"a new due date: {moved:.1f} s, or {moved / whole:.2f} of that", flush=True)
 
 
+def other_commands(course: Path, chapter: str) -> None:
+    """Time each of the instructor's other commands that works on the whole class."""
+    students = sorted(path.name for path in course.glob("submitted/*"))
+    rows = ["Student,ID,Worksheet (1),Term total (2)", "Points Possible,,100,100", *(f"{s},{s},," for s in students)]
+    (course / "roster.csv").write_text("\n".join(rows), encoding="utf-8")
+    upload = ("--roster", "roster.csv", "--auto-only", "--column")
+    commands = {
+        "mark": ("mark", chapter, "--markers", "2"),
+        "export": ("export", chapter, *upload, "Worksheet (1)"),
+        "term": ("term",),
+        "export term": ("export", "term", *upload, "Term total (2)"),
+        "similar": ("similar", chapter),
+        "viva --student": ("viva", chapter, "--student", students[1]),
+        "student": ("student", students[1]),
+        "student --withdraw": ("student", students[1], "--withdraw", chapter),
+        "student --erase": ("student", students[1], "--erase"),
+    }
+    for name, words in commands.items():
+        seconds, megabytes = run(course, "nnkit", *words)
+        print(f"nnkit {name}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+
+
 def main(chapter: str, size: int, sample: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         ours, stock = Path(scratch, "ours"), Path(scratch, "stock")
@@ -115,6 +137,7 @@ def main(chapter: str, size: int, sample: int) -> None:
                 each, given = with_otter(stock, chapter)
                 same = sum(marks[student] == given[student] for student in given)
                 print(f"Otter: {each:.1f} s each, {each * size / seconds:.0f}x ours; {same}/{len(given)} marks agree")
+        other_commands(ours, chapter)
 
 
 if __name__ == "__main__":

@@ -25,9 +25,7 @@ NAMES = [pytest.param(name, marks=[pytest.mark.slow] if name in SLOW else []) fo
 
 
 def seeds_for(name):
-    if exercises()[name].costly:
-        return SEEDS[::6]
-    return SEEDS[::4] if name in STATISTICAL else SEEDS
+    return SEEDS[::6] if exercises()[name].costly else SEEDS
 
 
 @pytest.fixture
@@ -96,7 +94,7 @@ def test_answers_written_without_sight_of_the_checks(name):
 def test_an_answer_that_is_wrong_only_at_an_edge_fails_on_every_draw(answer):
     exercise = exercises()[answer["exercise"]]
     function = solutions.define(exercise.id, answer["code"])
-    for seed in seeds_for(exercise.id):
+    for seed in SEEDS:
         verdict = judge(exercise, seed, observe(exercise, seed, function))
         assert verdict.status in ("wrong", "crashed"), seed
         if "mistake" in answer:
