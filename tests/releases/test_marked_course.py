@@ -49,6 +49,7 @@ def test_every_mark_comment_and_acceptance(term, tmp_path, deleted):
     assert held == {"102", "106", "twice"}  # markers disagree; a marker asks; the later hand-in is not known
     now, withdrawn, mate = by_hand(course), "111", "117"  # the gradebook now shows a group's mark for every member
     others = [key for key in entered if not {withdrawn, mate} & {key, key[0]}]
+    entered["110", "why"] = (4, None)  # and an accepted score above the points as it counts
     assert {key: now[key] for key in others} == {key: entered[key] for key in others}
     assert (
         "Nearly." in course.page("101") and "For the group." in course.page(mate) and "copied" not in course.page("106")

@@ -95,6 +95,10 @@ def withdraw(root: Path, wanted: str, chapter: str, number: int | None) -> str:
         autograde.rebuild(state, state.groups.get(student, [student]))
         marks = publish.write_all(state)
         lines = _on_assignment(state, student) + exported.reminder(state, marks)
+        for mate in (
+            mark for mark in marks if mark.student in state.groups.get(student, []) and mark.student != student
+        ):
+            lines.append(f"It no longer counts for {mate.student} either, who is now {mate.status}.")
         if chosen:
             folder = f"handed-in/{state.name}/{student}/{chosen[-1].number}"
             lines.append(f"To count it again, run `nnkit grade {state.name} {folder} --student {student}`.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import permutations
 from typing import Literal
 
 from nbformat import NotebookNode
@@ -107,8 +108,10 @@ def _is_meant_as_marker(line: str, own: tuple[str, ...]) -> bool:
     if not code and not text.isupper() and not re.fullmatch(r"[\W_]*[\w -]+[\W_]*", text):
         return False  # a sentence, or code such as `end = solution`
     words = _words(text)
-    letters = "".join(words)
-    if len(letters) <= 30 and (_spell_a_marker(letters) or get_close_matches(letters, own, 1, 0.9)):
+    letters, orders = "".join(words), permutations(words) if len(words) <= 3 else [tuple(words)]
+    if len(letters) <= 30 and (
+        any(_spell_a_marker("".join(each)) for each in orders) or get_close_matches(letters, own, 1, 0.9)
+    ):
         return True
     is_edge = bool(words) and (words[0] == "end" or _is_near(words[0], ("begin",)))
     return is_edge and any(_is_near("".join(words[1:end]), SECRETS) for end in (2, 3))

@@ -22,7 +22,8 @@ class Choice(msgspec.Struct, frozen=True):
     problem: Problem | None = None
     files: dict[str, str] = {}  # what belongs in submitted/: each file's path among the records, by its name there
     passed_over: list[str] = []  # files that lost to work which came no later than they did
-    unordered: dict[str, dict[str, str]] = {}  # for each worksheet, the labels of hand-ins that may be the later
+    unordered: dict[str, dict[str, str]] = {}  # for each worksheet, the rivals' labels, by their digests
+    group_mates: dict[str, str] = {}  # whose a rival is, if it is another member's and is known to be the earlier
 
 
 class Answers(msgspec.Struct, frozen=True):

@@ -32,7 +32,7 @@ class Version:
 
 @dataclass(frozen=True)
 class Chosen:
-    """By the worksheet's name, the `versions` that count, and their `rivals`, which may in fact be the later."""
+    """By the worksheet's name, the `versions` that count, and their `rivals`, which perhaps should."""
 
     choice: Choice
     versions: dict[str, Version] = field(default_factory=dict)
@@ -147,7 +147,7 @@ def choose(hand_ins: list[HandIn], assignment: Assignment, store: HandIns, zone:
     notices = _notices(looked, best, len(assignment.worksheets))
     notices += [notice(Kind.COPIES_CORRECTED_HAND_IN, graded=each.label) for each in order if store.is_disputed(each)]
     in_use = {path for version in best.values() for path in version.hand_in.paths}
-    passed_over, rivals = [], {}
+    passed_over, rivals, group_mates = [], {}, dict[str, str]()
     for name, version in best.items():
         place = versions[name].index(version)
         later, earlier = versions[name][:place], versions[name][place + 1 :]
@@ -157,9 +157,14 @@ def choose(hand_ins: list[HandIn], assignment: Assignment, store: HandIns, zone:
         passed_over += [path for each in later for path in each.hand_in.paths if path not in in_use]
         passed_over += _unused_paths(version)
         rivals[name] = _unordered(version, earlier, zone)
+        of_mates = [each for each in _of_group_mates(version, versions[name]) if each not in rivals[name]]
+        rivals[name] += of_mates
+        group_mates |= {each.hand_in.digest: each.hand_in.student for each in of_mates}
     counted = {name: (version.hand_in.student, version.hand_in.key) for name, version in best.items()}
     unordered = {name: {each.hand_in.digest: each.hand_in.label for each in found} for name, found in rivals.items()}
-    return Chosen(Choice(among, counted, notices, None, _files(best, store), passed_over, unordered), best, rivals)
+    return Chosen(
+        Choice(among, counted, notices, None, _files(best, store), passed_over, unordered, group_mates), best, rivals
+    )
 
 
 def _is_picked(version: Version, versions: list[Version]) -> bool:
@@ -218,6 +223,14 @@ def _unordered(version: Version, earlier: list[Version], zone: tzinfo | None) ->
         for each in rivals
         if not each.submission.is_blank and not _is_known_before(each.hand_in, version.hand_in, zone)
     ]
+
+
+def _of_group_mates(version: Version, versions: list[Version]) -> list[Version]:
+    """List each other member's latest work, where it differs from what counts and the instructor has not chosen."""
+    latest = {each.hand_in.student: each for each in reversed(versions) if not each.submission.is_blank}
+    others = [each for student, each in latest.items() if student != version.hand_in.student]
+    is_picked = _is_picked(version, versions)
+    return [each for each in others if each.submission.digest != version.submission.digest and not is_picked]
 
 
 def _is_known_before(first: HandIn, second: HandIn, zone: tzinfo | None) -> bool:

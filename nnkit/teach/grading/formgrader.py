@@ -95,18 +95,34 @@ def _finish(gradebook: Gradebook, changes: Changes, save: Callable[[], None]) ->
     gradebook.commit()
 
 
+def _as_recorded(records: RecordFolder, people: People, answer: tuple[str, str, str, str]) -> WrittenCell:
+    """Describe a cell as the instructor's records that are left would have it."""
+    student, sheet, cell, digest = answer
+    found: dict[str, list] = {}
+    for kind in (Score, ExtraCredit, Comment):
+        same = [each for each in records.current(kind) if (each.sheet, each.cell, each.answer) == (sheet, cell, digest)]
+        found[kind.__name__] = [each for each in same if people.register(each.student) is people.register(student)]
+    score, extra, comment = (each[-1].value if each else None for each in found.values())
+    ids = {kind: [record.id for record in each] for kind, each in found.items() if each}
+    return WrittenCell(score, extra, comment or "", records=ids)
+
+
 def forget_lost_records(records: Records, gradebook: Gradebook, assignments: Iterable[str], people: People) -> None:
-    """Have whatever nnkit wrote from records that are gone recorded afresh, as if somebody had typed it."""
+    """Have whatever nnkit wrote from records that are gone recorded afresh, as if typed over those that are left."""
     if records.is_listed:  # in which case a loss is refused
         return
     for name in assignments:
         ids = records.ids(name)
         for rows in gradebook.submissions(name, by_hand=True):
-            for notebook in rows.notebooks.values() if not people.is_erased(rows.student) else []:
-                cells = notebook.written.cells.items()
-                kept = {cell: old for cell, old in cells if ids.issuperset(chain(*old.records.values()))}
-                if len(kept) < len(cells):
-                    gradebook.set_written(notebook.id, replace(notebook.written, cells=kept))
+            for sheet, notebook in rows.notebooks.items() if not people.is_erased(rows.student) else []:
+                written, cells = notebook.written, dict(notebook.written.cells)
+                for cell in (
+                    cell for cell in written.cells if not ids.issuperset(chain(*cells[cell].records.values()))
+                ):
+                    answer = rows.student, sheet, cell, written.answers.get(cell, "")
+                    cells[cell] = _as_recorded(records.of(name), people, answer)
+                if cells != written.cells:
+                    gradebook.set_written(notebook.id, replace(written, cells=cells))
 
 
 def record_changes(records: Records, gradebook: Gradebook, save: Callable[[], None], only: str = "") -> None:

@@ -140,14 +140,17 @@ def _added_up(
 
 
 def _on_order(state: AssignmentState, student: str, choice: Choice) -> Iterator[Notice]:
-    """Work that counts only because it was taken in last may be the older. That matters most if it earns less."""
+    """Name the work that perhaps should count instead. That holds the student back if it earns more."""
     for sheet, hand_in in state.counted(student).items():
         totals = state.cache[student].notebooks[sheet].totals
         for work, label in choice.unordered.get(sheet, {}).items():
             is_worse = work not in totals or totals[work] > totals[hand_in.digest]
-            yield notice(
-                Kind.MAY_BE_OLDER_AND_WORSE if is_worse else Kind.MAY_BE_OLDER, graded=hand_in.label, other=label
-            )
+            if mate := choice.group_mates.get(work):
+                kind = Kind.GROUP_MATE_EARNS_MORE if is_worse else Kind.GROUP_MATE_HAS_OTHER_WORK
+                yield notice(kind, one=hand_in.student, other=mate)
+            else:
+                kind = Kind.MAY_BE_OLDER_AND_WORSE if is_worse else Kind.MAY_BE_OLDER
+                yield notice(kind, graded=hand_in.label, other=label)
 
 
 def _tests_have_changed(sheet: Worksheet, graded: Graded) -> bool:

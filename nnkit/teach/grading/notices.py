@@ -55,6 +55,8 @@ class Kind(Enum):
     LACKS_ANSWERS = Wording("{graded} is graded, but lacks the answers to {cells} that {other} has", holds=True)
     PICKED_LACKS_ANSWERS = Wording(LACKS_ANSWERS.text)
     GROUP_DIFFERS = Wording("{one} and {other} are a group, and handed in different work", holds=True)
+    GROUP_MATE_HAS_OTHER_WORK = Wording("the group's latest work is {one}'s, so {other}'s is not graded")
+    GROUP_MATE_EARNS_MORE = Wording(GROUP_MATE_HAS_OTHER_WORK.text + ", though it earns more", CHOOSE, holds=True)
     MAY_BE_OLDER = Wording("{graded} is graded since it was taken in last, but may be older than {other}")
     MAY_BE_OLDER_AND_WORSE = Wording(MAY_BE_OLDER.text + ", whose automatic mark was higher", holds=True)
     UNDATED_AFTER_DATED = Wording("{graded} has no time, so it may be older than {other}", "it is graded", holds=True)

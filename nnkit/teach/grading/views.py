@@ -15,7 +15,7 @@ from nnkit.teach.grading.cache import Cache
 from nnkit.teach.grading.course_state import CourseState
 from nnkit.teach.grading.gradebook import NotebookRows, SubmissionRows
 from nnkit.teach.grading.manual_marks import ManualMark
-from nnkit.teach.grading.marks import NotebookMark, StudentMark, class_marks, mark_of
+from nnkit.teach.grading.marks import StudentMark, class_marks, mark_of
 from nnkit.teach.records.digests import digest_of
 from nnkit.teach.records.kinds import Comment, Setting, Withdrawal
 from nnkit.teach.records.written import Written, WrittenCell, line_of
@@ -25,17 +25,20 @@ STEPS: list[Step] = ["submitted", "autograded", "feedback"]
 SECRET = "submission_secret.txt"  # by which nbgrader's exchange gives feedback back
 
 
-def _written_cell(mark: ManualMark) -> WrittenCell:
+def _written_cell(mark: ManualMark, is_held: bool) -> WrittenCell:
+    """Describe a mark for formgrader. One above the points is shown as given while held, and then as it counts."""
+    score = mark.score if mark.score is None or is_held else min(mark.score, mark.answer.points)
     records = {"MarkerEdit": mark.verdict_ids} if mark.verdict_ids else {}
     for record in mark.records:
         records.setdefault(type(record).__name__, []).append(record.id)
     box = "\n".join(filter(None, [*map(line_of, mark.remarks), mark.comment]))
     deleted = sorted({text for comment in mark.own(Comment) for text in comment.deleted})
-    return WrittenCell(mark.score, mark.extra, box, mark.remarks, deleted, bool(mark.markers), records)
+    return WrittenCell(score, mark.extra, box, mark.remarks, deleted, bool(mark.markers), records)
 
 
-def _write_notebook(book: gradebook.Gradebook, rows: NotebookRows, mark: NotebookMark, penalty: float | None) -> None:
-    cells, automatic = {cell: _written_cell(each) for cell, each in mark.by_hand.items()}, mark.automatic
+def _write_notebook(book: gradebook.Gradebook, rows: NotebookRows, mark: StudentMark, sheet: str) -> None:
+    automatic, penalty = mark.notebooks[sheet].automatic, mark.penalties.get(sheet) or None
+    cells = {cell: _written_cell(each, mark.is_held) for cell, each in mark.notebooks[sheet].by_hand.items()}
     for cell, row in rows.grades.items():
         auto, by_hand = automatic.scores.get(cell), cells[cell]
         values = {"manual_score": by_hand.score, "extra_credit": by_hand.extra, "auto_score": auto}
@@ -57,8 +60,8 @@ def _write_notebook(book: gradebook.Gradebook, rows: NotebookRows, mark: Noteboo
 def _write_submission(state: AssignmentState, mark: StudentMark, rows: SubmissionRows | None) -> None:
     book = state.course.gradebook
     rows = book.with_all_rows(state.name, state.people.by_id[mark.student], rows)
-    for name, notebook in mark.notebooks.items():
-        _write_notebook(book, rows.notebooks[name], notebook, mark.penalties.get(name) or None)
+    for sheet in mark.notebooks:
+        _write_notebook(book, rows.notebooks[sheet], mark, sheet)
     row = {"id": rows.id, "timestamp": rows.time, "extension": rows.extension}
     time, extension = (
         mark.time and mark.time.astimezone(UTC).replace(tzinfo=None),

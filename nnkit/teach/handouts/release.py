@@ -1,11 +1,11 @@
-"""Take out of release/ the secrets that nbgrader leaves there: pictures of model answers, and files of hidden tests."""
+"""Take out of release/ what nbgrader leaves there and a hand-out leaves out, such as pictures of model answers."""
 
 import base64
 from pathlib import Path
 
 from nnkit.teach.course import notebook_json, student_version
 from nnkit.teach.course.assignment import Assignment
-from nnkit.teach.course.materials import Materials, Reason
+from nnkit.teach.course.materials import Materials
 
 
 def _remove_pictures(path: Path) -> list[str]:
@@ -28,13 +28,12 @@ def remove_secrets(assignment: Assignment, handed_out: Materials) -> list[str]:
     folder, removed = assignment.folder("release", "."), []
     if folder.resolve() == assignment.source.resolve():
         return []
-    for name, reason in handed_out.kept_back.items():
+    for name in (name for name in handed_out.kept_back if name in assignment.files):
         path = folder / name
-        is_secret = reason is not Reason.NOT_NAMED and name in assignment.files
-        if is_secret and path.is_file() and path.read_bytes() == base64.b64decode(assignment.files[name]):
+        if path.is_file() and path.read_bytes() == base64.b64decode(assignment.files[name]):
             path.unlink()
             removed.append(name)
     for sheet in assignment.worksheets:
         if (folder / sheet.path.name).is_file():
             removed += _remove_pictures(folder / sheet.path.name)
-    return [f"Took out of release/ what students must not see: {', '.join(removed)}."] if removed else []
+    return [f"Took out of release/ what is not handed out: {', '.join(removed)}."] if removed else []

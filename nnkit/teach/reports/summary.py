@@ -26,6 +26,8 @@ def _on_adjustments(state: AssignmentState) -> Iterator[str]:
         if person is None:
             advice = state.people.suggestion(row.student) or " Correct it, or give --roster."
             yield f"{start} {row.student!r} is no one student whom the course knows.{advice}"
+        elif row.until and state.due and row.until < state.due:
+            yield f"{start} its date, {row.until:%Y-%m-%d}, is before the class's due date."
         elif row.kind == "marks" and not state.has_work(person.id):
             yield f"{start} {person.id} has no work to add marks to. A `total` row gives a mark without any."
 
@@ -47,8 +49,9 @@ def _on_missing_modules(state: AssignmentState) -> Iterator[str]:
             importers[module].append(student)
     for module, students in sorted(importers.items()):
         yield (
-            f"This computer has no module {module}. These students import it, and lost marks: "
-            f"{first_few(students, MOST_NAMED)}. If they may use it, install it and grade again."
+            f"This computer has no module {module}. It is imported by "
+            f"{first_few(students, MOST_NAMED)}. "
+            "If that has cost them marks, and they may use it, install it and grade again."
         )
 
 

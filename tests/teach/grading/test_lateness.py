@@ -3,7 +3,7 @@
 import pytest
 
 from nnkit.runtime.notebooks.errors import UserError
-from tests.terms import CHAPTER, WRONG
+from tests.terms import CHAPTER, RIGHT, WRONG
 
 POLICY = 'timezone = "America/New_York"\nlate_penalty = "{}"\ngrace = "{}"\n[assignments.02]\ndue = "2026-03-02 23:59"'
 TITLES = "student,assignment,kind,value,reason\n"
@@ -130,6 +130,13 @@ def test_a_slip_in_an_adjustment_is_never_silent(term, rows, uploaded, said):
     assert term.export() == uploaded and said in term.said
 
 
+def test_an_extension_to_before_the_due_date_is_named(term):
+    term.write("course.toml", POLICY.format("zero", "0"))
+    term.write("adjustments.csv", TITLES + "ana,02,extension,2025-03-05")
+    term.hand_in("ana", at="2026-03-04")
+    assert "Row 2 of adjustments.csv is not applied: its date, 2025-03-0" in term.said
+
+
 def test_marks_from_paper_can_be_uploaded_and_a_high_one_accepted(term):
     term.write("adjustments.csv", TITLES + "ana,02,total,7\nbo,02,total,20")
     assert term.export() == {"ana": 7}
@@ -172,6 +179,16 @@ def test_a_group_that_hands_in_two_versions_at_once_is_held(term):
     assert term.export() == {} and "handed in different work" in term.said
     term.grade(term.root / f"handed-in/{CHAPTER}/ana/1", "ana")
     assert term.export() == {"ana": 6, "bo": 6}
+
+
+@pytest.mark.parametrize(("first", "second", "upload"), [(RIGHT, WRONG, {}), (WRONG, RIGHT, {"ana": 6, "bo": 6})])
+def test_a_group_members_better_work_is_never_passed_over_in_silence(term, first, second, upload):
+    term.grade(term.download({"ana_1_501_n.ipynb": term.work(first), "bo_2_502_n.ipynb": term.work(second)}))
+    term.write("course.toml", '[assignments.02]\ngroups = [["1", "2"]]')
+    term.grade(roster=term.roster())
+    assert term.export() == upload and "latest work is 2's, so 1's is not graded" in term.said
+    term.grade(term.root / f"handed-in/{CHAPTER}/1/1", "1")
+    assert len(term.export()) == 2 and "latest work" not in term.said
 
 
 def test_canvas_said_late_before_the_deadline_was_put_back(term):

@@ -102,6 +102,20 @@ def test_lost_records_stop_every_command_and_what_the_views_hold_is_recovered(te
     assert term.export(auto_only=False) == {"ana": 9, "bo": 7} and "From a page." in term.page("ana")
 
 
+def test_what_was_corrected_or_cleared_since_a_backup_is_recovered_as_such(term, tmp_path):
+    graded(term)
+    term.mark("ana", 1, "Old.")
+    term.mark("bo", 2)
+    term.grade()
+    backup = shutil.copytree(term.root / "records", tmp_path / "backup")
+    term.mark("ana", 4, "New.")
+    term.mark("bo", None)
+    term.grade()
+    term.delete("records", ".nnkit")
+    shutil.copytree(backup, term.root / "records")
+    assert term.export(auto_only=False) == {"ana": 10} and "Old." not in term.page("ana")
+
+
 def test_an_old_copy_of_submitted_is_no_new_work(term, tmp_path):
     term.hand_in("ana", term.work(WRONG), at="2026-03-01 10:00Z")
     old = shutil.copytree(term.root / "submitted", tmp_path / "old")

@@ -28,7 +28,7 @@ def test_a_test_that_the_solutions_fail_judges_nobody(term):
 def test_a_module_that_only_students_import_is_reported_once(term):
     work = term.work(f"def double(x):\n    import no_such_module\n    return 2 * x\n{RIGHT.replace('double', 'other')}")
     term.grade(term.download({"ana.ipynb": work, "bo.ipynb": work, "cy.ipynb": term.work()}))
-    assert "no module no_such_module. These students import it, and lost marks: ana, bo." in term.said
+    assert "no module no_such_module. It is imported by ana, bo." in term.said
     term.grade()
     assert term.runs == 5  # in case it has been installed since
 

@@ -82,6 +82,7 @@ def test_a_notebook_holds_only_what_is_allowed(tmp_path):
         cell("### BEGIN SOLUTION\na\n### END SOLUTION\nCANARY\n### END SOLUTION", "answer"),
         cell("# begin solution\nx = 'CANARY'\n# end solution", "answer"),
         cell(HIDDEN.replace("HIDDEN", "HIDEN").format("CANARY"), "tests"),
+        cell(HIDDEN.replace("HIDDEN TESTS", "TESTS HIDDEN").format("CANARY"), "tests"),
         cell(f"{sources.SOLVED}\n### BEGIN SOLUTON\nCANARY\n### END SOLUTON", "answer"),
         cell("assert True\n### HIDDEN TESTS\nassert 'CANARY'", "tests"),
         cell("def relu(t):\n    return 'CANARY'"),
@@ -176,6 +177,8 @@ def test_release_keeps_no_picture_of_a_model_answer_and_no_file_of_a_hidden_test
     Folder(tmp_path).publish("hw")
     assert "QUESTION" in released() and "CANARY" not in released()
     shutil.copy(tmp_path / "source/hw/sketch.png", tmp_path / "release/hw")  # as stock nbgrader would
+    for folder in ("source", "release"):
+        (tmp_path / folder / "hw/class_list.csv").write_text("CANARY")
     assert "Took out of release/" in handed_out(tmp_path)[1] and "CANARY" not in released()
     assert (tmp_path / "source/hw/sketch.png").exists()
 
