@@ -59,7 +59,8 @@ class OpenNotebook:
 
     def send(self, name, source=None, with_id=True):
         self.cells[name] = source or self.cells[name]
-        content = {"code": self.cells[name], "silent": False}
+        # After an error, a kernel would for a moment abort what it is sent, and the next cell comes at once.
+        content = {"code": self.cells[name], "silent": False, "stop_on_error": False}
         metadata = self.metadata(name) if with_id else {}
         self.client.shell_channel.send(self.client.session.msg("execute_request", content, metadata=metadata))
 
