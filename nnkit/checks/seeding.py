@@ -20,7 +20,7 @@ _SEED_METHOD = random.Random.seed
 def seed_for_good(seed: int = 0) -> None:
     """Seed `random` now, and NumPy and PyTorch now or when they are imported. A seed that code gives still holds."""
     for name, seed_library in _LIBRARIES.items():
-        if name in sys.modules:
+        if sys.modules.get(name):
             seed_library(sys.modules[name], seed, ExitStack())
         else:
             sys.meta_path.insert(0, _SeedOnImport(name, seed))
@@ -31,7 +31,7 @@ def seeded(seed: int = 0) -> Iterator[None]:
     """Seed the libraries that are loaded, and afterwards put their generators back as they were."""
     with ExitStack() as undo:
         for name, seed_library in _LIBRARIES.items():
-            if name in sys.modules:
+            if sys.modules.get(name):
                 seed_library(sys.modules[name], seed, undo)
         yield
 

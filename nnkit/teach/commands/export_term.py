@@ -22,7 +22,7 @@ def _column(roster: Roster, wanted: str | None) -> Column:
     """Find the total's column. A gradebook's only column is probably an assignment's, so is not taken for granted."""
     if wanted:
         return upload.choose_column(roster, wanted, report.NAME)
-    found = [column for column in roster.columns if TITLE.search(column.title)]
+    found = [column for column in roster.columns if TITLE.search(column.name)]
     if len(found) != 1:
         listed = "; ".join(column.title for column in roster.columns) or "none"
         raise UserError(

@@ -1,5 +1,6 @@
 """`nnkit student`: show all that the course holds on one person, or take their work out of the count."""
 
+import shlex
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -85,6 +86,7 @@ def withdraw(root: Path, wanted: str, chapter: str, number: int | None) -> str:
             raise UserError(
                 f"{student} has no {what} for {state.name} to withdraw. `nnkit student {student}` lists theirs."
             )
+        counted = [each for each in chosen if each in state.counted(student).values()] or chosen
         for hand_in in chosen:
             state.store.correct(replace(hand_in, status="withdrawn"))
         if imported:
@@ -100,6 +102,7 @@ def withdraw(root: Path, wanted: str, chapter: str, number: int | None) -> str:
         ):
             lines.append(f"It no longer counts for {mate.student} either, who is now {mate.status}.")
         if chosen:
-            folder = f"handed-in/{state.name}/{student}/{chosen[-1].number}"
-            lines.append(f"To count it again, run `nnkit grade {state.name} {folder} --student {student}`.")
+            folder = f"handed-in/{state.name}/{student}/{counted[-1].number}"
+            command = shlex.join(["nnkit", "grade", state.name, folder, "--student", student])
+            lines.append(f"To count it again, run `{command}`.")
     return summary.printable(lines)

@@ -161,7 +161,9 @@ def choose(hand_ins: list[HandIn], assignment: Assignment, store: HandIns, zone:
         rivals[name] += of_mates
         group_mates |= {each.hand_in.digest: each.hand_in.student for each in of_mates}
     counted = {name: (version.hand_in.student, version.hand_in.key) for name, version in best.items()}
-    unordered = {name: {each.hand_in.digest: each.hand_in.label for each in found} for name, found in rivals.items()}
+    unordered = {
+        name: {each.hand_in.digest: _rivals_label(each, best[name]) for each in found} for name, found in rivals.items()
+    }
     return Chosen(
         Choice(among, counted, notices, None, _files(best, store), passed_over, unordered, group_mates), best, rivals
     )
@@ -223,6 +225,11 @@ def _unordered(version: Version, earlier: list[Version], zone: tzinfo | None) ->
         for each in rivals
         if not each.submission.is_blank and not _is_known_before(each.hand_in, version.hand_in, zone)
     ]
+
+
+def _rivals_label(rival: Version, version: Version) -> str:
+    student = rival.hand_in.student
+    return rival.hand_in.label if student == version.hand_in.student else f"{student}'s {rival.hand_in.label}"
 
 
 def _of_group_mates(version: Version, versions: list[Version]) -> list[Version]:

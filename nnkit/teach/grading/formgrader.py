@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable
 from datetime import UTC
 from itertools import chain
+from pathlib import Path
 
 from msgspec.structs import replace
+from nbgrader.coursedir import CourseDirectory
 
 from nnkit.runtime.notebooks.merge import merge
 from nnkit.teach.course.assignment import Assignment
@@ -125,6 +127,13 @@ def forget_lost_records(records: Records, gradebook: Gradebook, assignments: Ite
                     gradebook.set_written(notebook.id, replace(written, cells=cells))
 
 
+def _is_graded_by_another(course: CourseDirectory, rows: SubmissionRows) -> bool:
+    """Does formgrader show a notebook that nnkit did not write, and so perhaps other answers than nnkit thinks?"""
+    folder = Path(course.format_path(course.autograded_directory, rows.student, rows.assignment))
+    notebooks = [graded_notebook.read(folder / f"{name}.ipynb") for name in rows.notebooks]
+    return any(graded and not graded.ours for graded in notebooks)
+
+
 def record_changes(records: Records, gradebook: Gradebook, save: Callable[[], None], only: str = "") -> None:
     """Record every change since nnkit last wrote the gradebook, or `only` one assignment's."""
     changes, points, assignments = Changes(), gradebook.points(), gradebook.due_dates()
@@ -134,7 +143,8 @@ def record_changes(records: Records, gradebook: Gradebook, save: Callable[[], No
         changes |= _setting_change(records, name, row_id, written.get(row_id, Written()), setting)
         for rows in filter(has_changes, gradebook.submissions(name, by_hand=True)):
             changes |= _setting_change(records, name, rows.id, rows.written, _extension(rows))
-            changes |= _notebook_changes(records.of(name), rows, points)
+            if not _is_graded_by_another(gradebook.course, rows):  # which is for `record_other_graders`
+                changes |= _notebook_changes(records.of(name), rows, points)
     _finish(gradebook, changes, save)
 
 
@@ -146,7 +156,14 @@ def _identify_answers(assignment: Assignment, rows: SubmissionRows, store: HandI
         graded = graded_notebook.read(assignment.folder("autograded", rows.student) / f"{name}.ipynb")
         if sheet and graded:
             digests = answers.digests(merge(sheet.cells, [each.cell for each in graded.cells]).entries, {})
-            notebook.written = replace(notebook.written, work=graded.work or digest_of(digests), answers=digests)
+            old = notebook.written  # whose records must not be replaced by marks for other answers
+            cells = {
+                cell: each
+                if old.answers.get(cell) == digests.get(cell)
+                else replace(each, records={}, has_verdicts=False)
+                for cell, each in old.cells.items()
+            }
+            notebook.written = Written(graded.work or digest_of(digests), digests, cells)
         else:
             notebook.written = replace(notebook.written, work=kept[-1].digest if kept else NOT_KEPT)
 
@@ -171,15 +188,18 @@ def _import_marks(assignment: Assignment, rows: SubmissionRows, records: RecordF
 def record_other_graders(
     assignment: Assignment, store: HandIns, gradebook: Gradebook, save: Callable[[], None]
 ) -> None:
-    """Record the submissions that nnkit did not enter, such as those of `nbgrader autograde`."""
+    """Record the submissions that nnkit did not enter last, such as those of `nbgrader autograde`."""
     changes, points = Changes(), gradebook.points()
     for found in gradebook.submissions(assignment.name, by_hand=True):
         is_ours = any(notebook.written.work for notebook in found.notebooks.values())
-        if is_ours or not found.notebooks or store.people.is_erased(found.student):
+        if (is_ours and not has_changes(found)) or not found.notebooks or store.people.is_erased(found.student):
             continue
         (rows,) = gradebook.submissions(assignment.name, found.student)
-        _identify_answers(assignment, rows, store)
-        if not any(each.route == "submitted" for each in store.of(store.people.register(rows.student).id)):
+        if not is_ours or _is_graded_by_another(assignment.course, rows):
+            _identify_answers(assignment, rows, store)
+        if not is_ours and not any(
+            each.route == "submitted" for each in store.of(store.people.register(rows.student).id)
+        ):
             _import_marks(assignment, rows, store.records)
         changes |= {notebook.id: notebook.written for notebook in rows.notebooks.values()}
         changes |= _notebook_changes(store.records, rows, points)

@@ -66,7 +66,7 @@ class Gradebook:
         with inside(Path(course.root)):
             database.begin(url)
             self._book = api.Gradebook(url, self._course_id)
-        self.db = self._book.db
+        self.course, self.db = course, self._book.db
         self._new: dict[sql.Table, dict[str, Values]] = defaultdict(dict)
         self._cells: dict[str, tuple[str, dict[str, tuple[str, list[sql.Row]]]]] = {}
         WRITTEN.create(self._book.engine, checkfirst=True)

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from msgspec.structs import replace
 from nbgrader.preprocessors import AssignLatePenalties
 
 from nnkit.runtime.notebooks.errors import UserError
@@ -118,6 +119,30 @@ def _as_timed(hand_in: HandIn, kept: list[HandIn]) -> HandIn:
     return timed[-1] if timed and hand_in.late and not hand_in.time else hand_in
 
 
+def _is_dated_as_other_work(hand_in: HandIn, kept: list[HandIn]) -> bool:
+    """Has changed work the very time of the work before it, as it has if the time is from an old roster?"""
+    earlier = [each for each in kept if each.taken < hand_in.taken and each.content != hand_in.content]
+    return any((each.participant, each.time) == (hand_in.participant, hand_in.time) for each in earlier)
+
+
+def _possible_times(hand_in: HandIn, kept: list[HandIn]) -> list[str]:
+    """List the times that a hand-in may have, where the time is a roster's, which may not go with the download."""
+    if not (hand_in.route == "download" and hand_in.time and hand_in.participant) or hand_in.replaces:
+        return [hand_in.time]
+    if _is_dated_as_other_work(hand_in, kept):
+        return [hand_in.time, hand_in.taken]
+    same = [each for each in kept if each.time and (each.paths, each.content) == (hand_in.paths, hand_in.content)]
+    return [each.time for each in same if not _is_dated_as_other_work(each, kept)] or [hand_in.time]
+
+
+def _delay_between(hand_in: HandIn, possible: list[str], delay_of: Callable[[HandIn], _Delay]) -> _Delay:
+    delays = [delay_of(replace(hand_in, time=time)) for time in dict.fromkeys(possible)]
+    if len(delays) == 1:
+        return delays[0]
+    doubt = notice(Kind.TIME_FROM_ANOTHER_ROSTER, source=hand_in.source_name)
+    return _Delay(min(each.least for each in delays), max(each.most for each in delays), doubt)
+
+
 def _odd_times(hand_ins: list[HandIn], state: AssignmentState, usual: datetime | None) -> Iterator[Notice]:
     """Point out a time that may be mistyped, since that would take a penalty away unseen."""
     for hand_in in hand_ins:
@@ -137,7 +162,8 @@ def penalty(state: AssignmentState, student: str, hand_ins: list[HandIn], earned
     hand_ins = [_as_timed(each, state.hand_ins(student)) for each in hand_ins]
     extensions = [each for each in adjustments if each.kind == "extension"]
     usual, due = _due(state, student, extensions)
-    delays = [_delay(hand_in, state, usual, due, bool(extensions)) for hand_in in hand_ins]
+    delay_of = partial(_delay, state=state, usual=usual, due=due, extended=bool(extensions))
+    delays = [_delay_between(each, _possible_times(each, state.hand_ins(student)), delay_of) for each in hand_ins]
     least, worst = max(delay.least for delay in delays), max(delays, key=lambda delay: delay.most)
     lost = _lost(state, student, earned, least)
     total, at_most = sum(lost.values()), sum(_lost(state, student, earned, worst.most).values())

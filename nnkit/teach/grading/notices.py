@@ -58,7 +58,7 @@ class Kind(Enum):
     GROUP_MATE_HAS_OTHER_WORK = Wording("the group's latest work is {one}'s, so {other}'s is not graded")
     GROUP_MATE_EARNS_MORE = Wording(GROUP_MATE_HAS_OTHER_WORK.text + ", though it earns more", CHOOSE, holds=True)
     MAY_BE_OLDER = Wording("{graded} is graded since it was taken in last, but may be older than {other}")
-    MAY_BE_OLDER_AND_WORSE = Wording(MAY_BE_OLDER.text + ", whose automatic mark was higher", holds=True)
+    MAY_BE_OLDER_AND_WORSE = Wording(MAY_BE_OLDER.text + ", whose automatic mark was higher", CHOOSE, holds=True)
     UNDATED_AFTER_DATED = Wording("{graded} has no time, so it may be older than {other}", "it is graded", holds=True)
     COPIES_TOOK_DIFFERENT_WORK = Wording(
         "{graded} is graded, but another copy of the course took in {other} meanwhile", CHOOSE, holds=True
@@ -131,6 +131,11 @@ class Kind(Enum):
     LATE_BY_HOW_MUCH = Wording(
         "the late penalty is not known, since {lms} says that it is late, but not by how much",
         "give its time with --student ID --at TIME",
+        holds=True,
+    )
+    TIME_FROM_ANOTHER_ROSTER = Wording(
+        "the late penalty is not known, since {source} was graded with a roster that was downloaded at another time",
+        "grade it with its own roster, or give the time with --student ID --at TIME",
         holds=True,
     )
     NO_TIME_ZONE = Wording(

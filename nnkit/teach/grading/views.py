@@ -98,6 +98,8 @@ def _write_submitted(state: AssignmentState, student: str) -> None:
     if not order:
         if state.store.of(student) or cached.submitted_from:
             _remove(folder, student)
+            cached.submitted, cached.submitted_from = None, ""
+            state.cache.save(student)
         return
     last, counted = order[-1], list(state.counted(student).values())
     if last.route == "submitted" and not last.replaces and not cached.submitted_from:

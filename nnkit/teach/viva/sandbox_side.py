@@ -24,7 +24,7 @@ def _imported(listing: Listing) -> dict[str, Any]:
     for statement in listing.imports:
         with suppress(Exception):  # the answer may well do without it
             exec(statement, names)
-    if "torch" in sys.modules:
+    if sys.modules.get("torch"):
         sys.modules["torch"].set_default_dtype(sys.modules["torch"].float64)  # as in the checks
     return names
 

@@ -203,6 +203,21 @@ def test_canvas_said_late_before_the_deadline_was_put_back(term):
         assert term.export() == {"ana": 6}
 
 
+def test_a_moodle_worksheet_that_does_not_go_with_its_download_gives_no_sure_time(term):
+    def grade(work, day):
+        titles = "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission)"
+        roster = term.write(
+            "w.csv", f'{titles}\nParticipant 71,Ana,a@example.edu,Submitted,,10,"{day} March 2026, 10:00 AM"'
+        )
+        row = term.grade(term.download({"Ana_71_assignsubmission_file_n.ipynb": work}), roster=roster)["Ana"]
+        return "held" if row["notes"].startswith("held back") else row["score"]
+
+    term.write("course.toml", POLICY.format("25% per day", "0"))
+    assert [grade(term.work(WRONG), 1), grade(term.work(), 1), grade(term.work(), 4)] == ["2", "held", "3"]
+    assert grade(term.work(), 2) == "held"
+    assert term.grade(None, "Ana", at="2026-03-02 10:00")["Ana"]["score"] == "6" and "held" not in term.said
+
+
 def test_a_time_that_looks_mistyped_gets_a_note(term):
     term.write("course.toml", POLICY.format("25% per day", "0"))
     term.grade(term.download({"ana_LATE_1_501_neuron.ipynb": term.work()}), roster=term.roster())

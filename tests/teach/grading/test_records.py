@@ -169,6 +169,16 @@ def test_what_two_copies_say_differently_is_shown_and_never_chosen(two_copies):
     assert other.export()["ana"] == 9
 
 
+def test_a_mark_is_for_the_answer_that_another_grader_put_before_the_marker(term):
+    term.hand_in("ana", term.work(why="Old."))
+    term.mark("ana", 4)
+    term.grade()
+    for step in ("submitted", "autograded"):  # as `nbgrader collect` and `nbgrader autograde --force` leave them
+        term.write(f"{step}/ana/{CHAPTER}/neuron.ipynb", term.work(why="New."))
+    term.mark("ana", 1)
+    assert term.grade()["ana"]["score"] == "7" and term.withdraw("ana", 2)["ana"]["score"] == "10"
+
+
 def test_graded_work_without_a_source_is_an_error(term):
     term.hand_in("ana")
     term.mark("ana", 3)
