@@ -1,7 +1,6 @@
 """`nnkit student ID --erase`: remove every trace of one person. This is the one thing that ever deletes a record."""
 
 import re
-import secrets
 import shutil
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from nnkit.teach.course import adjustments
 from nnkit.teach.grading import views
 from nnkit.teach.grading.assignment_state import AssignmentState
 from nnkit.teach.grading.course_state import CourseState, open_course
-from nnkit.teach.records import migration, store
+from nnkit.teach.records import migration
 from nnkit.teach.records.kinds import Deal, Download, Erasure, MarkerEdit
 from nnkit.teach.records.people import Person
 from nnkit.teach.records.store import CACHE
@@ -77,9 +76,7 @@ def _still_naming(root: Path, person: Person) -> list[str]:
 
 def _record_erasure(course: CourseState, person: Person) -> None:
     others = [each for name in course.records.assignments() for each in _others_records(course, person, name)]
-    salt = secrets.token_hex(16)
-    digests = sorted({store.erasure_digest(salt, each) for each in person.ids})
-    course.records.course.add(Erasure(salt=salt, digests=digests, records=others))
+    course.records.erase(person.ids, others)
 
 
 def erase(root: Path, wanted: str) -> str:

@@ -20,7 +20,17 @@ from nnkit.runtime.notebooks.errors import UserError
 from nnkit.storage import atomic
 from nnkit.teach import files
 from nnkit.teach.records.digests import digest_of, file_digests
-from nnkit.teach.records.kinds import FORMAT, AnyRecord, Erasure, HandIn, ImportedMarks, Record, Setting, SettingName
+from nnkit.teach.records.kinds import (
+    FORMAT,
+    AnyRecord,
+    Erasure,
+    HandIn,
+    Identity,
+    ImportedMarks,
+    Record,
+    Setting,
+    SettingName,
+)
 from nnkit.teach.tables.names import key
 
 FOLDER, CACHE = "records", ".nnkit"
@@ -149,7 +159,7 @@ class RecordFolder:
             del self._by_kind[type(record)][record.id]
 
 
-def erasure_digest(salt: str, student: str) -> str:
+def _erasure_digest(salt: str, student: str) -> str:
     return digest_of([salt, key(student)])
 
 
@@ -205,14 +215,25 @@ class Records:
         return bool(self.of(assignment).all(HandIn) or self.of(assignment).all(ImportedMarks))
 
     def erasures_of(self, student: str) -> list[Erasure]:
-        return [each for each in self._erasures if erasure_digest(each.salt, student) in each.digests]
+        return [each for each in self._erasures if _erasure_digest(each.salt, student) in each.digests]
 
     def _is_about_the_erased(self, record: Record) -> bool:
         ids = [record.student, *getattr(record, "other_ids", [])]
         return any(record.id in each.records for each in self._erasures) or any(map(self.erasures_of, ids))
 
+    def erase(self, ids: Iterable[str], others_records: list[str]) -> None:
+        """Record that the person with these ids is erased, and with them some records that are not their own."""
+        salt = secrets.token_hex(16)
+        digests = sorted({_erasure_digest(salt, each) for each in ids})
+        self._erasures.append(self.course.add(Erasure(salt=salt, digests=digests, records=others_records)))
+
     def apply_erasures(self) -> None:
+        """Delete the records of the erased, also under any further ids by which another copy knew them."""
         self._erasures = self.course.current(Erasure)
+        for person in filter(self._is_about_the_erased, self.course.current(Identity)):
+            if further := [each for each in (person.student, *person.other_ids) if not self.erasures_of(each)]:
+                self.erase(further, [])
+                self.course.save()
         for folder in (self.course, *self._assignments.values()):
             folder.delete_erased()
 

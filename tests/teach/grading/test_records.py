@@ -274,6 +274,16 @@ def traces(term, *words):
     return sorted(path.name for path in found)
 
 
+def test_an_erasure_reaches_an_id_that_only_the_other_copy_knew(two_copies):
+    one, other, merge = two_copies
+    other.grade(other.write("mail/zedv.ipynb", other.work()), "zedv", is_new=True)
+    other.grade(roster=other.write("mail/roster.csv", "ID,Username,Name\n9907,zedv,Zed V\n"))
+    one.grade(one.write("mail/z.ipynb", one.work()), "9907", is_new=True)
+    erase.erase(one.root, "9907")
+    merge()
+    assert "zedv" not in other.rows and traces(Term(other.root / "records"), "zedv") == []
+
+
 def test_an_erased_student_leaves_no_trace_and_no_merge_brings_them_back(two_copies):
     one, other, merge = two_copies
     roster = one.write("roster.csv", ROSTER.format(10) + '"Vantongeren, Zed",9907,zedv,\n')
