@@ -114,7 +114,7 @@ function doubts({ verdict, scores, offers, unanswered, isStale }) {
   }
   if (scores.length > 1) add("Markers gave one of its items different points. Edit the item to settle them.");
   if (current.settled !== null) add(`The instructor has settled this mark at ${current.settled}.`);
-  if (verdict.ask) add("The instructor will decide. Say why in the note for them, below.");
+  if (verdict.ask) add("The instructor will decide. Say why in this note, which no student sees.");
   const total = fullTotal(current.question);
   if (total !== points) add(`The guide's items add up to ${total}, and the question is worth ${points}.`);
   return found;
