@@ -176,7 +176,7 @@ class KernelClient:
         if stock_score is None:
             why = f"it ends in {result[:40]}, which is more than its points, so stock nbgrader stops with an error"
             return wire.Scored(score, why if points else "")
-        if score != stock_score or (number and score):  # the solutions may earn everything under both
+        if score != stock_score or (number and float(number[1]) == points):  # as it is with the solutions
             why = f"it ends in {result[:40]}, for which stock nbgrader gives full marks; put float(...) around it"
             return wire.Scored(score, why)
         if score == 0 and (failure := self._failure(cell)):
