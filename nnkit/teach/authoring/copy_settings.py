@@ -42,7 +42,7 @@ def _setting(statement: ast.AST) -> str:
     is_the_courses = len(words) > 2 and words[1] in ("CourseDirectory", "NbGrader")
     if not is_the_courses or words[2] not in OLD_SETTINGS:
         return ""
-    return "" if words[2] == "root" and "__file__" in ast.unparse(statement) else words[2]
+    return "" if words[2] in ("root", "db_url") and "__file__" in ast.unparse(statement) else words[2]
 
 
 def config_text(path: Path) -> tuple[str, list[str]]:
