@@ -59,3 +59,8 @@ def statements(source: str) -> list[Statement] | None:
             nodes.append(node)
         found.append(Statement("\n".join(lines[start:stop]), range(start, stop), ast.Module(nodes, [])))
     return found
+
+
+def is_bare_string(node: ast.AST) -> bool:
+    """Is it a docstring, or any other string that stands alone?"""
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)

@@ -8,6 +8,8 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from nnkit.runtime.notebooks.statements import is_bare_string
+
 DEPTHS = 4  # a structure is described one level down, two levels down, and so on, and then in full
 MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
 IN_ANY_ORDER = (ast.Add, ast.Mult, ast.BitAnd, ast.BitOr, ast.Eq, ast.NotEq, ast.And, ast.Or)
@@ -24,11 +26,6 @@ def _branch(label: object, parts: list[Structure], *, in_any_order: bool = False
     levels = [tuple(sorted(level)) if in_any_order else level for level in zip(*parts)] or [()] * (DEPTHS + 1)
     cut_short = (hash((label, level)) for level in levels[: DEPTHS - 1])
     return (hash(label), *cut_short, hash((label, levels[-1])))
-
-
-def is_bare_string(node: ast.AST) -> bool:
-    """Is it a docstring, or any other string that stands alone?"""
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
 
 @dataclass

@@ -5,7 +5,7 @@ import io
 import tokenize
 
 from nnkit.runtime.notebooks.cells import Cell
-from nnkit.runtime.notebooks.statements import MAGIC
+from nnkit.runtime.notebooks.statements import MAGIC, is_bare_string
 from nnkit.runtime.running.outline import CellStatement, Outline, Role
 from nnkit.teach.viva.questions import Listing
 
@@ -20,10 +20,6 @@ class Blank(Unusable):
     """An answer in which the student has written nothing."""
 
 
-def _is_docstring(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
-
-
 def bare_lines(source: str) -> list[str]:
     """The code without comments, docstrings and empty lines, any of which could give an answer away."""
     source = source.replace("\r\n", "\n").replace("\r", "\n")
@@ -33,7 +29,7 @@ def bare_lines(source: str) -> list[str]:
             lines[token.start[0] - 1] = lines[token.start[0] - 1][: token.start[1]]
     for node in ast.walk(ast.parse(source)):
         for block in (getattr(node, part, None) for part in ("body", "orelse")):
-            for text in filter(_is_docstring, block if isinstance(block, list) else []):
+            for text in filter(is_bare_string, block if isinstance(block, list) else []):
                 first, last = text.lineno - 1, text.end_lineno - 1
                 before = lines[first].encode()[: text.col_offset].decode()
                 after = lines[last].encode()[text.end_col_offset :].decode()
